@@ -1,0 +1,147 @@
+"""From a table's columns to a matrix of numbers: text categories and missing values."""
+
+import warnings
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mipdisc.arrays import Floats, Table
+from mipdisc.errors import InputError, MipdiscWarning
+
+MAX_CATEGORIES = 100
+MAX_MAGNITUDE = 1e150  # squares and products of larger values overflow
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of the user's table.
+
+    A text column lists its `categories`. The first and most common one is the baseline; each of the
+    others is a 0/1 feature. `fill` stands in for a missing value; without it, one is refused.
+    """
+
+    name: str
+    categories: tuple[str, ...] = ()
+    fill: float | str | None = None
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        if not self.categories:
+            return (self.name,)
+        return tuple(f"{self.name}={category}" for category in self.categories[1:])
+
+
+def as_frame(X: Table, names: Sequence[str] | None = None) -> pd.DataFrame:
+    """`X` as a DataFrame with distinct text names. An array's columns are `names`, or x0, x1, ..."""
+    if isinstance(X, pd.DataFrame):
+        frame = X.set_axis([str(name) for name in X.columns], axis=1)
+        if frame.columns.has_duplicates:
+            raise InputError(f"two columns are named {frame.columns[frame.columns.duplicated()][0]!r}")
+        return frame
+    try:
+        array = np.asarray(X)
+    except ValueError as error:
+        raise InputError("the rows of X differ in length") from error
+    if array.ndim != 2:
+        raise InputError(f"X must be a table of rows by features, but its shape is {array.shape}")
+    if names is not None and len(names) != array.shape[1]:
+        raise InputError(f"X has {array.shape[1]} columns, but the rule has {len(names)}")
+    return pd.DataFrame(array, columns=names or [f"x{j}" for j in range(array.shape[1])], copy=False)
+
+
+def learn_columns(frame: pd.DataFrame, *, fill: bool) -> tuple[Column, ...]:
+    """Decide how each column is read; with `fill`, keep its median or its most common category."""
+    return tuple(_learn_column(name, cells, fill) for name, cells in frame.items())
+
+
+def encode(frame: pd.DataFrame, columns: Sequence[Column], needed: Collection[str] | None = None) -> Floats:
+    """The features of `columns`, matched by name. Columns outside `needed` are left at 0."""
+    matrix = np.zeros((len(frame), sum(len(column.features) for column in columns)))
+    first = 0
+    for column in columns:
+        width = len(column.features)
+        if needed is None or column.name in needed:
+            if column.name not in frame.columns:
+                raise InputError(f"the table has no column {column.name!r}")
+            read = _indicators if column.categories else _numbers
+            matrix[:, first : first + width] = read(frame[column.name], column)
+        first += width
+    return matrix
+
+
+def _learn_column(name: str, cells: pd.Series, fill: bool) -> Column:
+    if pd.api.types.is_numeric_dtype(cells) and not fill:
+        return Column(name)
+    present = cells.dropna()
+    if present.empty:
+        raise InputError(f"column {name!r} is empty: drop it (--drop)")
+    if cells.dtype.kind in "mM":
+        raise InputError(f"column {name!r} holds dates or times: turn it into numbers, or drop it (--drop)")
+    if not isinstance(cells.dtype, pd.CategoricalDtype):
+        numbers = pd.to_numeric(present, errors="coerce")
+        if numbers.notna().all():
+            return Column(name, fill=float(numbers.astype(float).median()) if fill else None)
+        if numbers.notna().mean() >= 0.5:
+            raise _stray_cell(name, present[numbers.isna()])
+    counts = _texts(present).value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    if len(counts) > min(MAX_CATEGORIES, max(8, len(present) // 2)):
+        raise InputError(
+            f"column {name!r} looks like an identifier or free text, with {len(counts)} different values "
+            f"in {len(present)} rows: drop it (--drop)"
+        )
+    return Column(name, tuple(counts.index), counts.index[0] if fill else None)
+
+
+def _texts(cells: pd.Series) -> pd.Series:
+    return cells.astype(str).str.strip()
+
+
+def _stray_cell(name: str, strays: pd.Series) -> InputError:
+    return InputError(f"column {name!r} holds numbers, but row {strays.index[0]} has {strays.iloc[0]!r}")
+
+
+def _filled(cells: pd.Series, column: Column) -> pd.Series:
+    gaps = cells.isna()
+    if not gaps.any():
+        return cells
+    if column.fill is None:
+        raise InputError(
+            f"column {column.name!r} has a missing value (NaN) in row {gaps.idxmax()}, {gaps.sum()} in all: "
+            "fill them in, or fit with --missing drop or --missing median (missing= in Python)"
+        )
+    return cells.astype(object).where(~gaps, column.fill)
+
+
+def _numbers(cells: pd.Series, column: Column) -> Floats:
+    cells = _filled(cells, column)
+    if cells.dtype.kind == "c":
+        raise InputError(f"column {column.name!r} holds complex numbers")
+    try:
+        values = cells.to_numpy(dtype=float)
+    except (TypeError, ValueError) as error:
+        raise _stray_cell(column.name, cells[pd.to_numeric(cells, errors="coerce").isna()]) from error
+    usable = np.abs(values) <= MAX_MAGNITUDE
+    if not usable.all():
+        row = int(usable.argmin())
+        raise InputError(
+            f"column {column.name!r} has {values[row]} in row {cells.index[row]}: "
+            f"values must be finite, and at most {MAX_MAGNITUDE:g} in size"
+        )
+    return values[:, None]
+
+
+def _indicators(cells: pd.Series, column: Column) -> Floats:
+    texts = _texts(_filled(cells, column))
+    codes = pd.Index(column.categories).get_indexer(texts)
+    unseen = texts[codes < 0]
+    if len(unseen):
+        warnings.warn(
+            f"column {column.name!r} has a category that the rule never saw, {unseen.iloc[0]!r} in row "
+            f"{unseen.index[0]} ({len(unseen)} such rows): they count as {column.categories[0]!r}, "
+            "the most common one",
+            MipdiscWarning,
+            stacklevel=2,
+        )
+    return (codes[:, None] == np.arange(1, len(column.categories))).astype(float)

@@ -1,0 +1,1 @@
+"""Coordinates, separability, conflicts and the widest-margin polish."""

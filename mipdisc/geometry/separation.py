@@ -1,0 +1,68 @@
+"""Whether rows can all be right at once, and the direction that gets them right by the widest margin."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import nnls
+
+from mipdisc.arrays import Floats, Ints
+
+BATCH = 1_000  # rows that enter the least-squares problem at a time
+EXACT = 1e-11  # a combination of unit rows that is shorter than this is 0
+
+
+class Separation(NamedTuple):
+    """Either a direction or a conflict. Both are None when floating point cannot tell."""
+
+    direction: Floats | None
+    conflict: Ints | None
+
+
+def separate(rows: Floats, walls: Floats | None = None, priority: Floats | None = None) -> Separation:
+    """Find the unit v that maximises the least `rows @ v`, subject to `walls @ v >= 0`.
+
+    That v points at the nearest point of the rows' convex hull, which is a non-negative least-squares
+    problem (Lawson and Hanson's least-distance programming). If the hull holds the origin, the rows that
+    carry it are a conflict. Rows enter in batches, those of lowest `priority` first.
+    """
+    walls = np.empty((0, rows.shape[1])) if walls is None else walls
+    if len(rows) <= BATCH:
+        active = np.arange(len(rows))
+    elif priority is None:
+        active = np.linspace(0, len(rows) - 1, BATCH).astype(np.int64)
+    else:
+        active = np.argpartition(priority, BATCH)[:BATCH]
+    while True:
+        nearest, shares = _nearest_point(rows[active], walls)
+        length = np.linalg.norm(nearest)
+        if length <= EXACT:
+            return Separation(None, active[shares > 0] if shares.any() else None)
+        scores = rows @ (nearest / length)
+        least = scores[active].min()
+        if least <= 0:
+            return Separation(None, None)
+        closer = np.flatnonzero(scores < least * (1 - 1e-6))
+        if not len(closer):
+            return Separation(nearest / length, None)
+        active = np.concatenate([active, closer[np.argsort(scores[closer])[:BATCH]]])
+
+
+def _nearest_point(rows: Floats, walls: Floats) -> tuple[Floats, Floats]:
+    """The point of the hull nearest to the origin, up to a factor, and each row's share in it."""
+    spanning = np.vstack([rows, walls])
+    is_row = np.arange(len(spanning)) < len(rows)
+    target = np.append(np.zeros(rows.shape[1]), 1.0)
+    try:
+        shares, _ = nnls(
+            np.vstack([spanning.T, is_row]), target, maxiter=50 * len(target) + 3 * len(spanning)
+        )
+    except RuntimeError:  # out of iterations
+        return np.zeros(rows.shape[1]), np.zeros(len(rows))
+    nearest = shares @ spanning
+    if np.linalg.norm(nearest) > EXACT:
+        # The sum above cancels badly when the margin is small; the touching rows' equations do not.
+        touching = shares > 0
+        refined = np.linalg.lstsq(spanning[touching], is_row[touching].astype(float))[0]
+        if (rows @ refined).min() > 0.5:
+            nearest = refined * (np.linalg.norm(nearest) / np.linalg.norm(refined))
+    return nearest, shares[is_row]

@@ -1,0 +1,103 @@
+"""What a run returns: the rule, its recounted errors, and how far from optimal it can be."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
+
+from mipdisc.arrays import Label
+from mipdisc.display import result_html, result_text
+from mipdisc.rule import Rule
+
+
+class Moment(NamedTuple):
+    """The best real errors and the best true bound at one time in a run."""
+
+    time: float
+    incumbent: float | None
+    bound: float
+
+
+class Progress(NamedTuple):
+    """What a `progress=` callback is given, many times a second."""
+
+    time: float
+    incumbent: float | None
+    bound: float
+    phase: str
+    nodes: int | None
+    done: float | None  # the estimated share of the search tree that is closed
+    message: str | None  # a line for the user
+
+
+class Tally(NamedTuple):
+    """The training rows of one class, or at one leaf, and the mistakes among them."""
+
+    label: Label
+    rows: int
+    misclassified: int
+    errors: float
+
+
+class ModelSize(NamedTuple):
+    variables: int
+    integers: int
+    constraints: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The outcome of a run. It holds plain values, so it pickles.
+
+    Attributes:
+        rule: The classifier, or None if the run found none.
+        errors: The rule's weighted mistakes on the training rows, recounted from the rule.
+        misclassified: The number of rows that it gets wrong, among those of non-zero weight.
+        lower_bound: No rule of the requested kind has fewer errors; 0 when nothing is known.
+        status: "optimal" exactly when `errors` equals `lower_bound`. Otherwise "optimal_for_model",
+            "heuristic", "time_limit", "interrupted", "stopped" (see `stop_reason`) or "infeasible".
+        model_objective: The solver's best objective for the formulation as written.
+        model_bound: The solver's bound for the formulation as written.
+        classes: The mistakes by true class, the negative one first.
+        leaves: The mistakes at each plane of the rule, then at `otherwise`.
+        certified: Whether a certificate that was asked for proves `lower_bound`; None if none was.
+        phases: `seconds`, split by phase.
+        warnings: What the user should know about this result.
+    """
+
+    rule: Rule | None
+    errors: float | None
+    misclassified: int | None
+    lower_bound: float
+    status: str
+    stop_reason: str | None = None
+    model_objective: float | None = None
+    model_bound: float | None = None
+    classes: tuple[Tally, ...] = ()
+    leaves: tuple[Tally, ...] = ()
+    solver: str | None = None
+    formulation: str | None = None
+    warm_mode: str | None = None
+    model_size: ModelSize | None = None
+    nodes: int | None = None
+    certified: bool | None = None
+    seconds: float = 0.0
+    phases: dict[str, float] = field(default_factory=dict)
+    history: tuple[Moment, ...] = field(default=(), repr=False)
+    warnings: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `mipdisc fit --json` prints."""
+        return {entry.name: _plain(getattr(self, entry.name)) for entry in fields(self)}
+
+    def __str__(self) -> str:
+        return result_text(self)
+
+    def _repr_html_(self) -> str:
+        return result_html(self)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Rule):
+        return value.to_dict()
+    if isinstance(value, Tally | Moment | ModelSize):
+        return value._asdict()
+    return [_plain(item) for item in value] if isinstance(value, tuple) else value
