@@ -1,0 +1,1 @@
+"""The public runs: start, cutoff, deadline, recount."""

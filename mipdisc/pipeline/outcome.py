@@ -1,0 +1,98 @@
+"""From what a method found to a `Result`: the one place that recounts errors and names the status."""
+
+import math
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+
+from mipdisc.arrays import Label, Mask
+from mipdisc.errors import MipdiscWarning
+from mipdisc.problem import Problem
+from mipdisc.result import ModelSize, Result, Tally
+from mipdisc.rule import Rule, leaf_of
+from mipdisc.watch import Watch
+
+SAME = 1e-9  # errors and a bound this close, relatively, are equal
+
+
+@dataclass(kw_only=True)
+class Outcome:
+    """What a method found. `ending` becomes the status unless the bound meets the rule's errors."""
+
+    rule: Rule | None
+    ending: str
+    bound: float = 0.0
+    stop_reason: str | None = None
+    model_objective: float | None = None
+    model_bound: float | None = None
+    solver: str | None = None
+    formulation: str | None = None
+    warm_mode: str | None = None
+    model_size: ModelSize | None = None
+    nodes: int | None = None
+    certified: bool | None = None
+
+
+def ending_of(watch: Watch, otherwise: str) -> str:
+    """How a run ended, if the clock or the user ended it."""
+    if watch.interrupted:
+        return "interrupted"
+    return "time_limit" if watch.expired else otherwise
+
+
+def better(problem: Problem, *rules: Rule | None) -> Rule | None:
+    """The first of the rules with the fewest errors."""
+    return min((rule for rule in rules if rule), key=problem.errors, default=None)
+
+
+def closes(bound: float, errors: float) -> bool:
+    return bound >= errors * (1 - SAME)
+
+
+def conclude(problem: Problem, outcome: Outcome, watch: Watch) -> Result:
+    """Recount the rule, settle the status, and raise the run's warnings."""
+    details = dict(vars(outcome))
+    rule, status, bound = details.pop("rule"), details.pop("ending"), details.pop("bound")
+    errors = misclassified = None
+    if rule is not None:
+        wrong, leaves = problem.wrong(rule), leaf_of(rule, problem.X)
+        errors, misclassified = math.fsum(problem.weights[wrong]), np.count_nonzero(problem.weights[wrong])
+        labels = [*(plane.label for plane in rule.planes), rule.otherwise]
+        details["leaves"] = tuple(_tally(problem, c, leaves == i, wrong) for i, c in enumerate(labels))
+        details["classes"] = tuple(
+            _tally(problem, c, problem.y == i, wrong) for i, c in enumerate(problem.labels)
+        )
+        if not closes(errors, bound):
+            watch.warn(
+                f"The bound {bound:g} was discarded as numerically false: a rule makes {errors:g} errors."
+            )
+            status, bound, details["stop_reason"] = "stopped", 0.0, "numerical trouble"
+        if closes(bound, errors):
+            status, bound, details["stop_reason"] = "optimal", errors, None
+    watch.report(incumbent=errors, bound=bound)
+    for text in watch.record.warnings:
+        warnings.warn(text, MipdiscWarning, stacklevel=3)
+    return Result(
+        rule=rule,
+        errors=None if errors is None else _tidy(errors),
+        misclassified=None if misclassified is None else int(misclassified),
+        lower_bound=_tidy(bound),
+        status=status,
+        seconds=watch.elapsed,
+        phases=dict(watch.record.phases),
+        history=tuple(moment._replace(bound=min(moment.bound, bound)) for moment in watch.record.history),
+        warnings=tuple(watch.record.warnings),
+        **details,
+    )
+
+
+def _tally(problem: Problem, label: Label, rows: Mask, wrong: Mask) -> Tally:
+    lost = problem.weights[rows & wrong]
+    present = np.count_nonzero(rows & (problem.weights > 0))
+    return Tally(label, int(present), int(np.count_nonzero(lost)), _tidy(math.fsum(lost)))
+
+
+def _tidy(number: float) -> float:
+    """Whole numbers print without a decimal point."""
+    return int(number) if float(number).is_integer() and abs(number) < 2**53 else float(number)
