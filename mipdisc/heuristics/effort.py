@@ -1,0 +1,21 @@
+"""What one search may spend, and its source of chance."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mipdisc.watch import Watch
+
+
+@dataclass(frozen=True)
+class Effort:
+    watch: Watch
+    rng: np.random.Generator
+    budget: float  # a factor on the work that the table's shape calls for
+
+    @property
+    def expired(self) -> bool:
+        return self.watch.expired
+
+    def times(self, factor: float) -> "Effort":
+        return replace(self, budget=self.budget * factor)
