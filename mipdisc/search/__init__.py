@@ -1,0 +1,1 @@
+"""The conflict search, its certificates and their checker."""
