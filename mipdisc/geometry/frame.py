@@ -1,12 +1,16 @@
 """The coordinates in which our methods work: find v with a_i . v > 0 for the greatest weight of rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
+from mipdisc.compiled import kernel
 
 RANK_TOLERANCE = 1e-10
+MEDIAN_ROWS = 4_000  # medians are taken over about this many rows, evenly spaced
+BLOCK_CELLS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +28,16 @@ class Whitening:
 
     def rows(self, points: Floats, positive: Mask) -> Floats:
         """The rows a_i: v gets row i right exactly when a_i . v > 0."""
-        rows = _lifted(points, self.centre, self.stretch) @ self.basis
-        rows *= (np.where(positive, 1.0, -1.0) / np.linalg.norm(rows, axis=1))[:, None]
+        rows = np.empty((len(points), self.basis.shape[1]))
+        for block in blocks(points):
+            turned = _lifted(points[block], self.centre, self.stretch) @ self.basis
+            rows[block] = turned * (np.where(positive[block], 1.0, -1.0) / _lengths(turned))[:, None]
         return rows
+
+    def walls(self, signs: Ints) -> Floats:
+        """A unit row for each signed feature that varies: its weight has that sign when the row is right."""
+        walls = (signs[:, None] * self.basis[:-1])[signs * self.stretch != 0]
+        return walls / _lengths(walls)[:, None]
 
     def plane(self, direction: Floats) -> tuple[Floats, float]:
         """The weights, towards the positive class, and the offset of a direction, in the user's units."""
@@ -52,11 +63,20 @@ class Frame:
     whitening: Whitening
 
 
-def whiten(points: Floats) -> Whitening:
-    centre = np.median(points, axis=0)
-    deviations = (np.abs(column - middle) for column, middle in zip(points.T, centre, strict=True))
-    stretch = np.array([1 / np.median(d[d > 0]) if d.any() else 0.0 for d in deviations])
-    triangle = np.linalg.qr(_lifted(points, centre, stretch), mode="r")
+def blocks(points: Floats) -> Iterator[slice]:
+    """Slices of the rows, small enough that their temporary copies take little memory."""
+    step = max(BLOCK_CELLS // (points.shape[1] + 1), 8 * points.shape[1])
+    return (slice(first, first + step) for first in range(0, len(points), step))
+
+
+def whiten(points: Floats, signs: Ints | None = None) -> Whitening:
+    """Directions that change no row's score are dropped, unless they change a weight that `signs` names."""
+    centre, stretch = _centre_and_stretch(points)
+    triangle = np.empty((0, len(centre) + 1))
+    if signs is not None:
+        triangle = np.eye(len(centre), len(centre) + 1)[signs * stretch != 0]
+    for block in blocks(points):
+        triangle = np.linalg.qr(np.vstack([triangle, _lifted(points[block], centre, stretch)]), mode="r")
     _, sizes, axes = np.linalg.svd(triangle, full_matrices=False)
     kept = sizes > RANK_TOLERANCE * sizes[0]
     return Whitening(centre, stretch, axes[kept].T / sizes[kept], axes[kept] * sizes[kept, None])
@@ -64,38 +84,94 @@ def whiten(points: Floats) -> Whitening:
 
 def distinct_rows(points: Floats) -> tuple[Ints, Ints]:
     """The first occurrence of each distinct row, in order, and for every row its place in that list."""
-    padded = np.ascontiguousarray(
-        np.column_stack([points, np.zeros(len(points))]) + 0.0
-    )  # no -0.0, no empty rows
-    as_bytes = padded.view(np.dtype((np.void, padded.strides[0]))).ravel()
-    _, first, copies = np.unique(as_bytes, return_index=True, return_inverse=True)
-    order = np.argsort(first)
-    return first[order], np.argsort(order)[copies]
+    first, copies = np.empty(len(points), dtype=np.int64), np.empty(len(points), dtype=np.int64)
+    table = np.full(2 << len(points).bit_length(), -1, dtype=np.int32)
+    count = _number_rows(np.require(points, np.float64, ["C", "W"]), table, first, copies)
+    return first[:count], copies
 
 
-def build_frame(points: Floats, positive: Mask, weights: Floats, *, cancel: bool = True) -> Frame:
+def build_frame(
+    points: Floats, positive: Mask, weights: Floats, *, cancel: bool = True, signs: Ints | None = None
+) -> Frame:
     """Drop weightless rows, merge equal ones and whiten.
 
     With `cancel`, equal rows of opposite class cancel into `constant`. That is right for one plane only,
     and it can leave no rows at all.
     """
     live = np.flatnonzero(weights > 0)
-    first, copies = distinct_rows(points[live])
-    slots = 2 * copies + positive[live]
-    totals = np.bincount(slots, weights[live], minlength=2 * len(first)).reshape(-1, 2)
-    shared = totals.min(axis=1) if cancel else np.zeros(len(first))
-    net = (totals - shared[:, None]).ravel()
-    filled, where = np.unique(slots, return_index=True)
-    source, merged = live[where][net[filled] > 0], net[filled][net[filled] > 0]
-    whitening = whiten(points[live[first]])
-    return Frame(
-        whitening.rows(points[source], positive[source]), merged, source, float(shared.sum()), whitening
-    )
+    first, source, merged, constant = _merged(_chosen(points, live), positive[live], weights[live], cancel)
+    first, source = live[first], live[source]
+    whitening = whiten(_chosen(points, first), signs)
+    chosen = points if np.array_equal(source, np.arange(len(points))) else points[source]
+    return Frame(whitening.rows(chosen, positive[source]), merged, source, constant, whitening)
+
+
+def _merged(
+    points: Floats, positive: Mask, weights: Floats, cancel: bool
+) -> tuple[Ints, Ints, Floats, float]:
+    """The first row of each point; the first row and the net weight of each point and class; what cancels."""
+    first, slots = distinct_rows(points)
+    if len(first) == len(points):
+        return first, first, weights, 0.0
+    slots = 2 * slots + positive
+    net = np.bincount(slots, weights, minlength=2 * len(first))
+    shared = np.minimum(net[::2], net[1::2]) * cancel
+    net[::2] -= shared
+    net[1::2] -= shared
+    earliest = np.full(len(net), len(points), dtype=np.int32)
+    np.minimum.at(earliest, slots, np.arange(len(points), dtype=np.int32))
+    return first, earliest[net > 0].astype(np.int64), net[net > 0], float(shared.sum())
+
+
+def _chosen(points: Floats, ascending: Ints) -> Floats:
+    """Those rows, without a copy if they are all."""
+    return points if len(ascending) == len(points) else points[ascending]
+
+
+@kernel
+def _number_rows(points: Floats, table: Ints, first: Ints, copies: Ints) -> int:
+    """Number the distinct rows through an open hash table whose size is a power of two."""
+    count, mask = 0, len(table) - 1
+    for i in range(len(points)):
+        key = np.uint64(0)
+        for j in range(points.shape[1]):
+            bits = np.float64(points[i, j] + 0.0).view(np.uint64)  # adding 0.0 turns -0.0 into 0.0
+            key = (key ^ bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+            key ^= key >> np.uint64(29)
+        slot, agreed = np.int64(key >> np.uint64(32)) & mask, 0
+        while table[slot] >= 0 and agreed < points.shape[1]:
+            if points[first[table[slot]], agreed] == points[i, agreed]:
+                agreed += 1
+            else:
+                slot, agreed = (slot + 1) & mask, 0
+        if table[slot] < 0:
+            table[slot], first[count] = count, i
+            count += 1
+        copies[i] = table[slot]
+    return count
+
+
+def _centre_and_stretch(points: Floats) -> tuple[Floats, Floats]:
+    """Each column's median, and 1 over its median non-zero absolute deviation."""
+    sample = np.sort(points[:: 1 + len(points) // MEDIAN_ROWS], axis=0)
+    centre = (sample[(len(sample) - 1) // 2] + sample[len(sample) // 2]) / 2
+    deviations = np.sort(np.abs(sample - centre), axis=0)
+    twice_middle = np.count_nonzero(deviations == 0, axis=0) + len(sample) - 1
+    columns = np.arange(len(centre))
+    spread = deviations[twice_middle // 2, columns] / 2
+    spread += deviations[np.minimum((twice_middle + 1) // 2, len(sample) - 1), columns] / 2
+    for j in np.flatnonzero(spread == 0):  # constant in the sample, but perhaps not in the table
+        others = points[points[:, j] != centre[j], j]
+        spread[j] = np.median(np.abs(others - centre[j])) if len(others) else np.inf
+    return centre, 1 / spread
 
 
 def _lifted(points: Floats, centre: Floats, stretch: Floats) -> Floats:
     lifted = np.ones((len(points), len(centre) + 1))
-    np.subtract(points, centre, out=lifted[:, :-1])
-    lifted[:, :-1] *= stretch
-    lifted /= np.linalg.norm(lifted, axis=1)[:, None]
+    lifted[:, :-1] = (points - centre) * stretch
+    lifted /= _lengths(lifted)[:, None]
     return lifted
+
+
+def _lengths(rows: Floats) -> Floats:
+    return np.sqrt(np.einsum("ij,ij->i", rows, rows))

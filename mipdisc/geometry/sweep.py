@@ -24,5 +24,5 @@ def best_offset(
     gaps = np.diff(edges)
     usable = (gaps > 1e-13 * np.abs(ranked).max()) & (alarms <= allowances[0]) & (missed <= allowances[1])
     errors = np.where(usable, missed + alarms, math.inf)
-    cut = np.lexsort((-gaps, errors))[0]
+    cut = np.argmax(np.where(errors == errors.min(), gaps, -1.0))
     return float(edges[cut] + gaps[cut] / 2), float(errors[cut])

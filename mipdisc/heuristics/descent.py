@@ -8,7 +8,7 @@ from scipy.linalg.lapack import dposv
 
 from mipdisc.arrays import Floats
 from mipdisc.heuristics.effort import Effort
-from mipdisc.heuristics.task import Task
+from mipdisc.heuristics.task import NO_CAPS, Candidate, Task, best_of
 
 RIDGE = 1e-7
 WALL_STIFFNESS = 10.0
@@ -25,26 +25,51 @@ def logistic(
     return _newton(task, weights, _logistic_loss, start, steps, effort, pinned=False)
 
 
-def smoothed(
-    task: Task, weights: Floats, direction: Floats, width: float, effort: Effort, steps: int = 4
-) -> Floats:
-    """A unit direction downhill on the errors, where a row within `width` of the plane is partly wrong."""
-    start = direction / (width * math.sqrt(direction @ direction))
-    point = _newton(task, weights, _step_loss, start, steps, effort, pinned=True)
-    return point / math.sqrt(point @ point)
-
-
 def peeled(task: Task, weights: Floats, effort: Effort) -> Floats:
-    """Chinneck's peeling on the logistic loss: fit, drop the most costly wrong rows, and fit again."""
+    """Chinneck's peeling on the logistic loss: fit, drop the rows that are most wrong, and fit again."""
     weights, point = weights.copy(), logistic(task, weights, effort)
     while not effort.expired:
         violations = -(task.rows @ point) * (weights > 0)
         wrong = np.count_nonzero(violations > 0)
         if not wrong:
             break
-        weights[np.argsort(-violations / task.weights)[: 1 + wrong // 6]] = 0.0
-        point = logistic(task, weights, effort, point, steps=3)
+        weights[np.argsort(-violations)[: 1 + wrong // 5]] = 0.0
+        if not weights.any():
+            break
+        point = logistic(task, weights, effort, point, steps=2)
     return point
+
+
+def sharpened(task: Task, direction: Floats, blurred: float, effort: Effort) -> Candidate:
+    """Descend on ever less smoothed errors, with at first the `blurred` nearest rows partly wrong.
+
+    Only rows near the plane take part, so each stage is cheaper than the one before.
+    """
+    point = task.placed(direction)
+    if task.caps != NO_CAPS:
+        point = task.shifted(point)
+    best = task.judge(point)
+    point, blurred = best.point, min(blurred, task.size / 3)
+    while blurred > 4 * task.dimension and not effort.expired:
+        window = task.near(point, int(3 * blurred))[0]
+        width = np.partition(np.abs(window.rows @ point), int(blurred))[int(blurred)]
+        scaled = point / max(width, 1.0)
+        point = _newton(window, _priced(window, scaled), _step_loss, scaled, 4, effort, pinned=True)
+        point = task.placed(point)
+        if task.caps != NO_CAPS:
+            point = task.placed(task.shifted(point))
+        best = best_of(best, task.judge(point))
+        blurred /= 2.5
+    return best
+
+
+def _priced(task: Task, point: Floats) -> Floats:
+    """The weights, with the caps' Lagrange multiplier: the one at which the present offset is the best."""
+    if task.caps == NO_CAPS:
+        return task.weights
+    pulls = task.weights * _step_loss(task.rows @ point)[1] * np.abs(task.rows @ task.lift)
+    by_class = np.bincount(task.positive, pulls, minlength=2) + 1e-3 * pulls.sum() + 1e-300
+    return task.weights * np.where(task.positive, by_class[0], by_class[1]) / by_class.sum()
 
 
 def _logistic_loss(scores: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,7 +1,6 @@
 """The vertex walk: simulated annealing over the planes that pass through as many rows as a plane can."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,38 +11,30 @@ from mipdisc.heuristics.task import Candidate, Task
 
 LEG = 1_000  # steps between two fresh tableaux, which also bounds the drift of rounding
 LEG_CELLS = 2e8  # the most table cells that a leg reads, so that the deadline is polled
-TRUST = 0.6
+TRUST = 0.6  # how far a leg may go, against the distance at which rows outside its window begin to cross
 
 
-class Schedule(NamedTuple):
-    steps: int
-    hot: float  # the first and the last temperature, in the rows' weights
-    cold: float
-    span: int = 24  # the crossings that a step chooses among
-    window: int = 2_000  # the most rows that a leg looks at
+def anneal(
+    task: Task, start: Candidate, steps: int, effort: Effort, *, heat: float, unit: float
+) -> Candidate:
+    """The best plane seen on one walk from `start`, which may be `start` itself.
 
-
-def anneal(task: Task, start: Candidate, schedule: Schedule, effort: Effort) -> Candidate:
-    """The best plane seen on one walk from `start`, which may be `start` itself."""
-    if task.dimension == 1:
-        opposite = task.judge(-start.point)
-        return opposite if opposite.beats(start) else start
-    best, point, penalty = start, start.point, 2.0
-    cells = min(task.size, schedule.window) * task.dimension
-    leg = int(min(max(LEG, 30 * task.dimension), LEG_CELLS / cells))
-    cooling = math.log(schedule.cold / schedule.hot) / schedule.steps
-    for first in range(0, schedule.steps, leg):
-        if effort.expired or best.rank == (0, task.settled.sum()):
-            break
-        temperatures = schedule.hot * np.exp(cooling * np.arange(first, min(first + leg, schedule.steps)))
+    The temperature falls from `heat` rows of weight `unit` to a fraction of one. The hotter the walk, the
+    more crossings a step chooses among, and the more of the rows near the plane a leg looks at.
+    """
+    best, point, penalty, done = start, start.point, 2.0, 0
+    cooling = math.log(min(heat / 3, 0.5) / heat) / steps
+    while done < steps and best.rank > (0, task.settled.sum()) and not effort.expired:
+        span = int(np.clip(32 * (heat * math.exp(cooling * done)) ** 1.2, 16, 400))
         point = task.placed(point)
-        window, distance = task.near(point, schedule.window)
+        window, distance = task.near(point, max(800, 20 * span, 20 * task.dimension))
+        leg = min(steps - done, max(LEG, 30 * task.dimension), 1 + int(LEG_CELLS / window.rows.size))
+        temperatures = unit * heat * np.exp(cooling * np.arange(done, done + leg))
         reach = min(2 * math.sqrt(point @ point), TRUST * math.sqrt(task.dimension) * max(distance, 1e3))
-        dice = effort.rng.random((len(temperatures), 2))
         move, best_move, penalty = pivots.walk(
-            *_tableau(window, point), reach, schedule.span, temperatures, dice, penalty
+            *_tableau(window, point), reach, span, temperatures, effort.rng.random((leg, 2)), penalty
         )
-        found, point = task.judge(point + best_move), point + move
+        found, point, done = task.judge(point + best_move), point + move, done + leg
         if not best.beats(found):
             best = found
     return best
@@ -61,7 +52,7 @@ def _tableau(task: Task, point: Floats) -> tuple[Floats, Floats, Floats, Floats,
     costs[task.size :, 2] = 1.0
     loss = (slack < 0) @ costs
     loss[:2] += task.settled
-    caps = task.caps + 1e-13 * task.weights.sum()  # the kernel's running sums drift
+    caps = np.array(task.caps) + 1e-13 * task.weights.sum()  # the kernel's running sums drift
     return rows, np.ascontiguousarray(rows.T), slack, costs, loss, caps, _perpendicular(point)
 
 

@@ -1,0 +1,157 @@
+"""SPS trees and convex regions: improve one plane at a time, the others held."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from mipdisc.arrays import Floats, Mask
+from mipdisc.heuristics.descent import logistic
+from mipdisc.heuristics.effort import Effort
+from mipdisc.heuristics.plane import improve
+from mipdisc.heuristics.task import NO_CAPS, RIGHT, Task
+
+PASSES = 300  # over the planes, for each plane added, at budget 1
+PATIENCE = 3  # passes without a gain that end a descent
+EXPLORED = 2_000  # rows; the shapes of trees for a larger table are tried on a sample
+FINALISTS = 4
+BOOST = 1.0
+STEPS = 60
+
+
+class Tree(NamedTuple):
+    """Planes that all point towards the positive class, and the class that each hands out."""
+
+    points: tuple[Floats, ...]
+    gives: tuple[bool, ...]
+    errors: float = math.inf  # infinite for a tree that is not yet counted, or whose leaves are not pure
+
+
+@dataclass(frozen=True)
+class Forest:
+    """The rules of one kind for a task: SPS trees, or regions that hold the class `convex`."""
+
+    task: Task
+    convex: bool | None
+
+    def search(self, shallower: Tree, depth: int, effort: Effort) -> Iterator[Tree]:
+        """Ever better rules of `depth` planes, from a good one that may have fewer."""
+        best = self.counted(shallower)
+        sample = replace(self, task=self.task.sample(max(EXPLORED, 20 * self.task.dimension), effort.rng))
+        finds = sample._explore(sample.counted(shallower), depth, effort)
+        if sample.task is not self.task:
+            finds = self._refine(best, sorted(finds, key=lambda tree: tree.errors), depth, effort)
+        for found in finds:
+            if found.errors < best.errors:
+                best = found
+                yield best
+
+    def counted(self, tree: Tree) -> Tree:
+        taken, arriving = self._taken(tree), np.ones(self.task.size, dtype=bool)
+        if self.convex is None:
+            for leaving, gives in zip(taken[:-1], tree.gives, strict=False):
+                if (arriving & leaving & (self.task.positive != gives)).any():
+                    return tree._replace(errors=math.inf)
+                arriving &= ~leaving
+        return tree._replace(errors=float(self.task.weights @ self._wrong_from(tree, taken)[0]))
+
+    def _explore(self, best: Tree, depth: int, effort: Effort) -> Iterator[Tree]:
+        """The end of each descent from a shaken tree."""
+        passes, current = math.ceil(PASSES * effort.budget * min(1.0, 1e4 / self.task.rows.size) ** 0.5), best
+        while passes > 0 and not effort.expired:
+            trees = list(self._descend(self._shaken(current, depth, effort), effort))
+            found = min(trees, key=lambda tree: tree.errors)
+            passes -= len(trees)
+            yield found
+            if found.errors <= current.errors:
+                current = found
+
+    def _refine(self, best: Tree, ranked: list[Tree], depth: int, effort: Effort) -> Iterator[Tree]:
+        """Fit the sample's best trees to every row."""
+        finalists = math.ceil(FINALISTS * effort.budget * min(1.0, 1e6 / self.task.rows.size))
+        for tree in [*ranked[:finalists], self._grown(best, depth, effort)]:
+            if not effort.expired:
+                yield from self._descend(tree, effort, most=4)
+
+    def _shaken(self, tree: Tree, depth: int, effort: Effort) -> Tree:
+        """The tree with some planes, or all, drawn afresh."""
+        rng = effort.rng
+        kept = min(len(tree.points), depth - 1) if rng.random() < 0.6 else rng.integers(depth)
+        levels = np.sort(rng.permutation(len(tree.points))[:kept])
+        if self.convex is not None:
+            levels = rng.permutation(levels)
+        return self._grown(
+            Tree(tuple(tree.points[i] for i in levels), tuple(tree.gives[i] for i in levels)), depth, effort
+        )
+
+    def _grown(self, tree: Tree, depth: int, effort: Effort) -> Tree:
+        """The tree with planes put in at random levels, each fitted to randomly weighted rows."""
+        rng, task = effort.rng, self.task.sample(EXPLORED, effort.rng)
+        points, gives = list(tree.points), list(tree.gives)
+        while len(points) < depth:
+            level = rng.integers(len(points) + 1)
+            gives.insert(level, bool(rng.integers(2)) if self.convex is None else not self.convex)
+            towards = np.where(task.positive, 1.0, -1.0) * (task.rows @ rng.normal(size=task.dimension))
+            focus = np.exp(towards * rng.uniform(0, 3) * (task.positive == gives[level]))
+            points.insert(level, task.placed(logistic(task, task.weights * focus, effort, steps=3)))
+        return Tree(tuple(points), tuple(gives))
+
+    def _descend(self, tree: Tree, effort: Effort, most: int = 30) -> Iterator[Tree]:
+        """The tree after each pass over its planes, until passes stop paying."""
+        least, failures, importance = math.inf, 0, self.task.weights
+        for _ in range(most):
+            tree = self.counted(self._pass(tree, importance, effort))
+            yield tree
+            failures = 0 if tree.errors < least else failures + 1
+            least = min(least, tree.errors)
+            if failures >= PATIENCE or not least or effort.expired:
+                return
+            if BOOST:
+                wrong = self._wrong_from(tree, self._taken(tree))[0]
+                importance = (
+                    self.task.weights
+                    + 0.7 * (importance - self.task.weights)
+                    + self.task.weights
+                    * wrong
+                    * BOOST
+                    * effort.rng.exponential(size=len(wrong))
+                    * min(1, 5 / (1 + wrong.sum())) ** 0.5
+                )
+
+    def _pass(self, tree: Tree, weights: Floats, effort: Effort) -> Tree:
+        """Improve each plane on the rows that reach it. A row whose fate the plane does not decide counts a little."""
+        task, points = self.task, list(tree.points)
+        wrong, arriving = self._wrong_from(tree, self._taken(tree)), np.arange(task.size)
+        unit = float(np.median(task.weights))
+        for level, gives in enumerate(tree.gives):
+            if not len(arriving) or effort.expired:
+                break
+            own, caps = task.positive[arriving] == gives, NO_CAPS
+            decided = wrong[level + 1][arriving] == own
+            if self.convex is None and level < len(points) - 1:
+                decided, caps = decided | ~own, (0.0, math.inf) if gives else (math.inf, 0.0)
+            little = LITTLE[0] * LITTLE[1] ** -effort.rng.random()
+            costs = weights[arriving] * np.where(decided, 1.0, little)
+            part = replace(task.only(arriving), weights=costs, caps=caps)
+            points[level] = improve(part, points[level], STEPS * task.dimension, effort, unit).point
+            arriving = arriving[(part.rows @ points[level] > RIGHT) != own]
+        return Tree(tuple(points), tree.gives)
+
+    def _taken(self, tree: Tree) -> list[Mask]:
+        """The rows on each plane's handing-out side. A row too near to tell counts as on its wrong side."""
+        return [
+            (self.task.rows @ point > RIGHT) == (self.task.positive == gives)
+            for point, gives in zip(tree.points, tree.gives, strict=True)
+        ]
+
+    def _wrong_from(self, tree: Tree, taken: list[Mask]) -> list[Mask]:
+        """For each level, and for `otherwise`, the rows that would end up wrong if they got that far."""
+        wrong = [self.task.positive == tree.gives[-1]]
+        for leaving, gives in zip(reversed(taken), reversed(tree.gives), strict=True):
+            wrong.append(np.where(leaving, self.task.positive != gives, wrong[-1]))
+        return wrong[::-1]
+
+
+LITTLE = (0.3, 30)
