@@ -1,5 +1,6 @@
 """From a table's columns to a matrix of numbers: text categories and missing values."""
 
+import re
 import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -13,13 +14,19 @@ from mipdisc.errors import InputError, MipdiscWarning
 MAX_CATEGORIES = 100
 MAX_MAGNITUDE = 1e150  # squares and products of larger values overflow
 
+# A number as people write one: 1.5, 1,5, 1 234, (12), $5, 5%.
+_DRESSED_NUMBER = "[-+\u2212($€£ ]*[.,]?[0-9][0-9.,'\u2019 \u00a0\u202f]*([eE][-+]?[0-9]+)?[%$€£)]?"
+_FITTING = "or pass --missing drop or --missing median (missing= in Python)"
+_PREDICTING = "leave those rows out (--skip-missing), or use a rule fitted with --missing median"
+
 
 @dataclass(frozen=True)
 class Column:
     """One column of the user's table.
 
-    A text column lists its `categories`. The first and most common one is the baseline; each of the
-    others is a 0/1 feature. `fill` stands in for a missing value; without it, one is refused.
+    A text column lists its `categories`. The first is the baseline; each of the others is a 0/1 feature.
+    The baseline is the most common category, unless an ordered categorical column puts another first.
+    `fill` stands in for a missing value; without it, one is refused.
     """
 
     name: str
@@ -65,33 +72,50 @@ def encode(frame: pd.DataFrame, columns: Sequence[Column], needed: Collection[st
         if needed is None or column.name in needed:
             if column.name not in frame.columns:
                 raise InputError(f"the table has no column {column.name!r}")
+            cells = _filled(frame[column.name], column, _FITTING if needed is None else _PREDICTING)
             read = _indicators if column.categories else _numbers
-            matrix[:, first : first + width] = read(frame[column.name], column)
+            matrix[:, first : first + width] = read(cells, column)
         first += width
     return matrix
 
 
 def _learn_column(name: str, cells: pd.Series, fill: bool) -> Column:
-    if pd.api.types.is_numeric_dtype(cells) and not fill:
-        return Column(name)
     present = cells.dropna()
     if present.empty:
         raise InputError(f"column {name!r} is empty: drop it (--drop)")
     if cells.dtype.kind in "mM":
         raise InputError(f"column {name!r} holds dates or times: turn it into numbers, or drop it (--drop)")
-    if not isinstance(cells.dtype, pd.CategoricalDtype):
-        numbers = pd.to_numeric(present, errors="coerce")
-        if numbers.notna().all():
-            return Column(name, fill=float(numbers.astype(float).median()) if fill else None)
-        if numbers.notna().mean() >= 0.5:
-            raise _stray_cell(name, present[numbers.isna()])
-    counts = _texts(present).value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    if len(counts) > min(MAX_CATEGORIES, max(8, len(present) // 2)):
+    declared = isinstance(cells.dtype, pd.CategoricalDtype)
+    if not declared and (cells.dtype.kind != "O" or pd.to_numeric(present, errors="coerce").notna().all()):
+        return Column(name, fill=float(np.median(_numbers(present, Column(name)))) if fill else None)
+    texts = _texts(present)
+    counts = texts.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    if not declared:
+        _require_plain_words(name, texts)
+    if len(counts) > (MAX_CATEGORIES if declared else min(MAX_CATEGORIES, max(8, len(present) // 2))):
         raise InputError(
             f"column {name!r} looks like an identifier or free text, with {len(counts)} different values "
             f"in {len(present)} rows: drop it (--drop)"
         )
-    return Column(name, tuple(counts.index), counts.index[0] if fill else None)
+    order = _texts(cells.cat.categories.to_series()).unique() if declared and cells.cat.ordered else None
+    return Column(name, tuple(counts.index if order is None else order), counts.index[0] if fill else None)
+
+
+def _require_plain_words(name: str, texts: pd.Series) -> None:
+    """Refuse text that is probably numbers, or one category spelled in two ways."""
+    override = "or declare the column to be categories (--categorical; the category dtype in Python)"
+    if texts.str.fullmatch(_DRESSED_NUMBER).mean() >= 0.5:
+        strays = texts[pd.to_numeric(texts, errors="coerce").isna()]
+        if len(strays):
+            raise InputError(f"{_stray_cell(name, strays)}, {override}")
+    spellings = texts.drop_duplicates()
+    folded = spellings.str.casefold()
+    if folded.duplicated().any():
+        twins = spellings[(folded == folded[folded.duplicated()].iloc[0]).to_numpy()]
+        raise InputError(
+            f"column {name!r} has {twins.iloc[0]!r} in row {twins.index[0]} and {twins.iloc[1]!r} in row "
+            f"{twins.index[1]}, which differ only in case: spell them alike, {override}"
+        )
 
 
 def _texts(cells: pd.Series) -> pd.Series:
@@ -99,29 +123,35 @@ def _texts(cells: pd.Series) -> pd.Series:
 
 
 def _stray_cell(name: str, strays: pd.Series) -> InputError:
-    return InputError(f"column {name!r} holds numbers, but row {strays.index[0]} has {strays.iloc[0]!r}")
+    cell = strays.iloc[0]
+    comma = re.fullmatch(r"\s*[-+]?\d*,\d+([eE][-+]?\d+)?\s*", str(cell))
+    advice = "if that is a decimal comma, pass --decimal ','; else " if comma else ""
+    return InputError(
+        f"column {name!r} holds numbers, but row {strays.index[0]} has {cell!r}: "
+        f"{advice}write it as a plain number"
+    )
 
 
-def _filled(cells: pd.Series, column: Column) -> pd.Series:
+def _filled(cells: pd.Series, column: Column, remedy: str) -> pd.Series:
     gaps = cells.isna()
     if not gaps.any():
         return cells
     if column.fill is None:
         raise InputError(
             f"column {column.name!r} has a missing value (NaN) in row {gaps.idxmax()}, {gaps.sum()} in all: "
-            "fill them in, or fit with --missing drop or --missing median (missing= in Python)"
+            f"fill them in, {remedy}"
         )
     return cells.astype(object).where(~gaps, column.fill)
 
 
 def _numbers(cells: pd.Series, column: Column) -> Floats:
-    cells = _filled(cells, column)
     if cells.dtype.kind == "c":
         raise InputError(f"column {column.name!r} holds complex numbers")
     try:
         values = cells.to_numpy(dtype=float)
     except (TypeError, ValueError) as error:
-        raise _stray_cell(column.name, cells[pd.to_numeric(cells, errors="coerce").isna()]) from error
+        strays = cells[pd.to_numeric(cells, errors="coerce").isna()]
+        raise _stray_cell(column.name, strays if len(strays) else cells) from error
     usable = np.abs(values) <= MAX_MAGNITUDE
     if not usable.all():
         row = int(usable.argmin())
@@ -133,14 +163,14 @@ def _numbers(cells: pd.Series, column: Column) -> Floats:
 
 
 def _indicators(cells: pd.Series, column: Column) -> Floats:
-    texts = _texts(_filled(cells, column))
+    texts = _texts(cells)
     codes = pd.Index(column.categories).get_indexer(texts)
     unseen = texts[codes < 0]
     if len(unseen):
         warnings.warn(
             f"column {column.name!r} has a category that the rule never saw, {unseen.iloc[0]!r} in row "
             f"{unseen.index[0]} ({len(unseen)} such rows): they count as {column.categories[0]!r}, "
-            "the most common one",
+            "the baseline",
             MipdiscWarning,
             stacklevel=2,
         )

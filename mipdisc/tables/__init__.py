@@ -1,0 +1,1 @@
+"""Tables as people save them: `sheets` reads and writes cells, and `values` gives them their meaning."""
