@@ -1,0 +1,10 @@
+"""Pictures of rules and runs. Each function draws on the Axes `ax`, or on a new one, and returns it.
+
+They need matplotlib, which the extra `plot` installs.
+"""
+
+from mipdisc.plots.diagram import tree
+from mipdisc.plots.rows import regions, scores
+from mipdisc.plots.runs import features, history
+
+__all__ = ["features", "history", "regions", "scores", "tree"]
