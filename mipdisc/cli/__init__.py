@@ -1,0 +1,62 @@
+"""The `mipdisc` command. Its modules import the heavy libraries only once a command runs."""
+
+import io
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+import mipdisc
+from mipdisc.cli import fitting, handover, using
+from mipdisc.cli.groups import with_groups
+from mipdisc.cli.output import say
+from mipdisc.errors import InputError, MipdiscWarning, MissingDependencyError
+
+# Typer does not export this class, and its releases keep it in different places.
+_UsageError: type[typer.BadParameter] = typer.BadParameter.__mro__[1]
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for _command in (
+    fitting.fit,
+    using.predict,
+    fitting.evaluate,
+    using.verify,
+    handover.export,
+    handover.read_solution,
+    handover.solvers,
+):
+    app.command(short_help=str(_command.__doc__).partition("\n")[0])(with_groups(_command))
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Find the classifier with the fewest misclassified rows, and say how close to optimal it is.
+
+    To try it: mipdisc fit --dataset iris
+    """
+    if version or context.invoked_subcommand is None:
+        print(f"mipdisc {mipdisc.__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command. Returns 0, or 1 for no rule or no proof, 2 for bad input, 130 after Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a result is not lost to a narrow code page
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", MipdiscWarning)
+        warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+        try:
+            return app(arguments, prog_name="mipdisc", standalone_mode=False) or 0
+        except _UsageError as error:
+            say(f"error: {error.format_message()}")
+        except (InputError, MissingDependencyError, OSError) as error:
+            say(f"error: {error}")
+        except typer.Abort:
+            return 130
+    return 2

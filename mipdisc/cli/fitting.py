@@ -1,0 +1,114 @@
+"""The commands that fit rules: `fit` and `evaluate`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import mipdisc
+from mipdisc.cli.flags import (
+    DataFlags,
+    Json,
+    LayoutFlags,
+    ModelFlags,
+    Quiet,
+    Save,
+    SideFlags,
+    SolveFlags,
+    StartFlags,
+    flag,
+    switch,
+)
+from mipdisc.cli.output import holding_warnings, print_json, report, require_outputs
+from mipdisc.cli.progress import RunProgress, fold_progress, status_line
+from mipdisc.errors import InputError, import_extra
+
+
+def fit(
+    data: DataFlags,
+    layout: LayoutFlags,
+    side: SideFlags,
+    model: ModelFlags,
+    start: StartFlags,
+    solve: SolveFlags,
+    certificate: Annotated[Path | None, flag("FILE", "Write the proof, for `mipdisc verify`.")] = None,
+    checkpoint: Annotated[
+        Path | None, flag("FILE", "Keep the search here; the same command resumes.")
+    ] = None,
+    scheduler: Annotated[str | None, flag("ADDRESS", "Search on this Dask cluster.")] = None,
+    plot: Annotated[Path | None, flag("FILE", "Draw the result, as .png, .svg or .pdf.")] = None,
+    plot_kind: Annotated[str, flag("KIND", "auto, regions, scores, history, tree or features.")] = "auto",
+    save: Save = None,
+    as_json: Json = False,
+    quiet: Quiet = False,
+) -> int:
+    """Find the rule with the fewest errors on a table."""
+    from mipdisc.cli.inputs import fit_options, read_question
+    from mipdisc.cli.pictures import plan_picture
+
+    outputs = {"--save": save, "--certificate": certificate, "--checkpoint": checkpoint, "--plot": plot}
+    require_outputs(outputs, data.table)
+    question = read_question(data, layout, side)
+    problem, options = question.problem(), fit_options(question, model, start, solve)
+    picture = plan_picture(plot, plot_kind, question, problem, options)
+    with _cluster(scheduler) as client, holding_warnings(), status_line(quiet) as show:
+        keeping = {"certificate": certificate, "checkpoint": checkpoint, "client": client}
+        result = mipdisc.fit(problem, **options, **keeping, progress=RunProgress(show, quiet))
+    status = report(result, as_json, save)
+    if picture and result.rule:
+        picture.draw(result, quiet)
+    return status
+
+
+def evaluate(
+    data: DataFlags,
+    layout: LayoutFlags,
+    side: SideFlags,
+    model: ModelFlags,
+    start: StartFlags,
+    solve: SolveFlags,
+    folds: Annotated[str, flag("K|loo", "K stratified folds, or leave one row out at a time.")] = "10",
+    baselines: Annotated[
+        bool, switch("--baselines/--no-baselines", "Score RLP and logistic regression too, as by default.")
+    ] = True,
+    as_json: Json = False,
+    quiet: Quiet = False,
+) -> None:
+    """Cross-validate a method, beside RLP and logistic regression.
+
+    The time limit is for each fold, and --jobs runs folds side by side.
+    """
+    from mipdisc import evaluation
+    from mipdisc.cli.inputs import fit_options, read_question
+
+    question = read_question(data, layout, side)
+    with status_line(quiet) as show:
+        scores = evaluation.evaluate(
+            question.X,
+            question.y,
+            folds=int(folds) if folds.isdecimal() else folds,
+            baselines=baselines,
+            progress=fold_progress(show),
+            **question.options,
+            **fit_options(question, model, start, solve),
+        )
+    if as_json:
+        print_json(scores.to_dict())
+    else:
+        print(scores)
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[Any]:
+    if address is None:
+        yield None
+        return
+    if not address.strip():  # Dask would start a cluster of its own
+        raise InputError("--scheduler is empty: give an address such as tcp://HOST:8786")
+    distributed = import_extra("distributed", "cluster")
+    try:
+        client = distributed.Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {address}: {error}") from error
+    with client:
+        yield client

@@ -1,0 +1,98 @@
+"""The commands that deal with solvers outside mipdisc: `export`, `read-solution` and `solvers`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import mipdisc
+from mipdisc.cli.flags import (
+    DataFlags,
+    Json,
+    LayoutFlags,
+    ModelFlags,
+    Quiet,
+    Save,
+    SideFlags,
+    StartFlags,
+    file_argument,
+    flag,
+)
+from mipdisc.cli.output import holding_warnings, report, require_outputs, say
+from mipdisc.cli.progress import RunProgress, status_line
+from mipdisc.display import amount, printable
+from mipdisc.errors import InputError
+
+
+def export(
+    data: DataFlags,
+    output: Annotated[Path, flag("FILE.lp|FILE.mps", "The model's file.", "-o", "--output")],
+    layout: LayoutFlags,
+    side: SideFlags,
+    model: ModelFlags,
+    start: StartFlags,
+    solver: Annotated[str, flag("NAME", "The solver that is to read the start file.")] = "highs",
+    quiet: Quiet = False,
+) -> None:
+    """Write a model, a start and a map back to the table.
+
+    The time limit is for the heuristic that finds the start.
+    """
+    from mipdisc.cli.inputs import model_options, read_question
+
+    if output.suffix.lower() not in (".lp", ".mps"):
+        raise InputError(f"--output must end in .lp or .mps, not {output}")
+    if model.split:
+        raise InputError("--split makes 2n models and a file holds one: choose it with --face")
+    require_outputs({"--output": output, "the map": output.with_name(f"{output.name}.map.json")}, data.table)
+    problem = read_question(data, layout, side).problem()
+    options = model_options(model, problem.labels)
+    options |= {name: value for name in ("margin", "cuts") if (value := getattr(model, name)) is not None}
+    formulation, warm = model.formulation or "strong", None
+    if start.warm_start and formulation != "rlp":  # an LP has no use for a start
+        with status_line(quiet) as show:
+            warm = mipdisc.vns(
+                problem,
+                depth=model.depth,
+                convex=options.get("convex", "either") if formulation == "glen" else None,
+                method=start.heuristic,
+                seed=start.seed,
+                budget=start.budget,
+                time_limit=start.time_limit,
+                progress=RunProgress(show, quiet),
+            ).rule
+    if warm and formulation == "glen":
+        options.setdefault("convex", warm.otherwise)
+    built = mipdisc.build(problem, formulation, depth=model.depth, **options)
+    for path in mipdisc.export(built, output, warm_start=warm, solver=solver, warm_mode=start.warm_mode):
+        print(printable(path))
+    if warm and not quiet:
+        say(f"The heuristic's rule makes {amount(problem.errors(warm))} errors.")
+
+
+def read_solution(
+    map_file: Annotated[Path, file_argument("MAP.json", "The map that `export` wrote.")],
+    solution: Annotated[Path, file_argument("SOLUTION", "The solver's solution file.")],
+    data: DataFlags,
+    layout: LayoutFlags,
+    side: SideFlags,
+    save: Save = None,
+    as_json: Json = False,
+) -> int:
+    """Turn a solver's solution of an exported model into a recounted rule.
+
+    Give the table, its options and the side constraints as they were given to `export`.
+    """
+    from mipdisc.cli.inputs import read_question
+
+    require_outputs({"--save": save}, map_file, solution, data.table)
+    problem = read_question(data, layout, side).problem()
+    with holding_warnings():
+        result = mipdisc.read_solution(map_file, solution, problem)
+    return report(result, as_json, save)
+
+
+def solvers() -> None:
+    """List the solvers that are installed, and how to get the rest."""
+    from mipdisc.solvers import available
+
+    for name, version, hint in available():
+        print(f"{name:<9}{version or f'not installed: {hint}'}")

@@ -1,0 +1,81 @@
+"""The `--plot` flag: what can be drawn is settled before the run, and drawn after it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import mipdisc
+from mipdisc import plots
+from mipdisc.cli.inputs import Question
+from mipdisc.cli.output import holding_warnings
+from mipdisc.cli.progress import RunProgress, status_line
+from mipdisc.errors import InputError, import_extra, require_choice
+from mipdisc.files import replacing
+from mipdisc.problem import Problem
+from mipdisc.result import Result
+
+KINDS = ("auto", "regions", "scores", "history", "tree", "features")
+SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
+MOST_LIMITS = 10  # the most feature limits that get a run of their own
+
+
+@dataclass(frozen=True)
+class Picture:
+    path: Path
+    kind: str
+    question: Question
+    problem: Problem
+    options: dict[str, Any]
+
+    def draw(self, result: Result, quiet: bool) -> None:
+        figure = import_extra("matplotlib.figure", "plot").Figure(figsize=(7, 4.5), layout="constrained")
+        ax = figure.subplots()
+        if self.kind == "features":
+            plots.features(self._fewer_features(result, quiet), ax=ax)
+        elif self.kind in ("regions", "scores"):
+            getattr(plots, self.kind)(result, self.problem, ax=ax)
+        else:
+            getattr(plots, self.kind)(result, ax=ax)
+        with replacing(self.path) as scratch:
+            figure.savefig(scratch, dpi=150, bbox_inches="tight")
+
+    def _fewer_features(self, result: Result, quiet: bool) -> dict[int, Result]:
+        """The result, and a run for each smaller limit; together those get the time limit once more."""
+        most = self.problem.side.max_features or len(self.problem.columns)
+        limits = range(1, min(most, MOST_LIMITS + 1))
+        results = {most: result}
+        options = self.options | {"time_limit": self.options["time_limit"] / max(1, len(limits))}
+        if options["solver"] == "builtin":  # it takes no feature limit
+            options["solver"] = "auto"
+        with holding_warnings(), status_line(quiet) as show:
+            for limit in limits:
+                if any(earlier.status == "interrupted" for earlier in results.values()):
+                    break
+                problem = self.question.problem(max_features=limit)
+                results[limit] = mipdisc.fit(problem, **options, progress=RunProgress(show, quiet))
+                if results[limit].rule and options["warm_start"]:
+                    options["warm_start"] = results[limit]
+        return results
+
+
+def plan_picture(
+    path: Path | None, kind: str, question: Question, problem: Problem, options: dict[str, Any]
+) -> Picture | None:
+    require_choice("--plot-kind", kind, KINDS)
+    if path is None:
+        if kind != "auto":
+            raise InputError("--plot-kind needs --plot FILE")
+        return None
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"--plot must end in one of {', '.join(SUFFIXES)}, not {path}")
+    import_extra("matplotlib", "plot")
+    narrow = all(len(column.features) <= 1 for column in problem.columns)
+    few = len(problem.features) == 2 or (narrow and problem.side.max_features in (1, 2))
+    flat, deep = few and len(problem.features) >= 2, options["depth"] > 1
+    if kind == "auto":
+        kind = "regions" if flat else "tree" if deep else "scores"
+    if kind == "regions" and not flat:
+        raise InputError("--plot-kind regions needs two features: pass --features A,B or --max-features 2")
+    if kind in ("scores", "features") and deep:
+        raise InputError(f"--plot-kind {kind} is for one plane: with --depth, choose tree or regions")
+    return Picture(path, kind, question, problem, options)
