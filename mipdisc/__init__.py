@@ -9,21 +9,71 @@ from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
 
-_HOMES = {
-    "InputError": "errors",
-    "MipdiscWarning": "errors",
-    "MissingDependencyError": "errors",
-    "Plane": "rule",
-    "Problem": "problem",
-    "Result": "result",
-    "Rule": "rule",
-}
-
 if TYPE_CHECKING:
-    pass
+    from mipdisc import datasets, formulations, plots
+    from mipdisc.errors import InputError, MipdiscWarning, MissingDependencyError
+    from mipdisc.estimators import HyperplaneClassifier, PiecewiseLinearClassifier, SPSTreeClassifier
+    from mipdisc.evaluation import evaluate
+    from mipdisc.formulations.registry import build
+    from mipdisc.pipeline.exporting import export
+    from mipdisc.pipeline.fitting import fit
+    from mipdisc.pipeline.heuristic import vns
+    from mipdisc.pipeline.reading import read_solution
+    from mipdisc.pipeline.solving import solve
+    from mipdisc.problem import Problem
+    from mipdisc.result import Progress, Result
+    from mipdisc.rule import Plane, Rule
+    from mipdisc.search.verification import CertificateError, verify
+
+__all__ = [
+    "CertificateError",
+    "HyperplaneClassifier",
+    "InputError",
+    "MipdiscWarning",
+    "MissingDependencyError",
+    "PiecewiseLinearClassifier",
+    "Plane",
+    "Problem",
+    "Progress",
+    "Result",
+    "Rule",
+    "SPSTreeClassifier",
+    "build",
+    "datasets",
+    "evaluate",
+    "export",
+    "fit",
+    "formulations",
+    "plots",
+    "read_solution",
+    "solve",
+    "verify",
+    "vns",
+]
+
+_HOMES = {
+    "errors": ("InputError", "MipdiscWarning", "MissingDependencyError"),
+    "estimators": ("HyperplaneClassifier", "PiecewiseLinearClassifier", "SPSTreeClassifier"),
+    "evaluation": ("evaluate",),
+    "formulations.registry": ("build",),
+    "pipeline.exporting": ("export",),
+    "pipeline.fitting": ("fit",),
+    "pipeline.heuristic": ("vns",),
+    "pipeline.reading": ("read_solution",),
+    "pipeline.solving": ("solve",),
+    "problem": ("Problem",),
+    "result": ("Progress", "Result"),
+    "rule": ("Plane", "Rule"),
+    "search.verification": ("CertificateError", "verify"),
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'mipdisc' has no attribute {name!r}")
-    return getattr(import_module(f"mipdisc.{_HOMES[name]}"), name)
+    home = next((module for module, names in _HOMES.items() if name in names), None)
+    return getattr(import_module(f"mipdisc.{home}"), name) if home else import_module(f"mipdisc.{name}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

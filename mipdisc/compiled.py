@@ -1,7 +1,8 @@
 """Numba kernels: one way to declare them, and a clock of the time spent compiling them."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast, overload
 
 import numba
@@ -35,15 +36,23 @@ class _CompilerClock(event.Listener):
         self.since = 0.0
         self.total = 0.0
 
-    def on_start(self, _: event.Event) -> None:
+    def on_start(self, _: event.Event | None) -> None:
         if not self.holders:
             self.since = time.monotonic()
         self.holders.append(None)
 
-    def on_end(self, _: event.Event) -> None:
+    def on_end(self, _: event.Event | None) -> None:
         if len(self.holders) == 1:
             self.total += time.monotonic() - self.since
         del self.holders[-1:]
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self.on_start(None)
+        try:
+            yield
+        finally:
+            self.on_end(None)
 
     def seconds(self) -> float:
         return self.total + (time.monotonic() - self.since if self.holders else 0.0)

@@ -82,6 +82,9 @@ class Problem:
         _require_size(len(frame), max(1, len(self.features)))
         self.X = encode(frame, self.columns)
         self.weights = _times_class_weights(costs, self.y, self.labels, class_weight)
+        named = None if isinstance(class_weight, str) else class_weight
+        self.class_costs = by_class("class_weight", named, self.labels)  # 1 and 1 for "balanced"
+        self.missing = missing
         self.side = read_side_constraints(
             self.columns, self.labels, max_features, signs, integer_weights, max_error_rate
         )
@@ -120,10 +123,32 @@ class Problem:
         )
         return float(negative), float(positive)
 
+    def is_positive(self, option: str, label: Label) -> bool:
+        """Which class a label that the user gave for `option` names."""
+        if label not in self.labels:
+            raise InputError(
+                f"{option} is {label!r}, but the labels are {self.labels[0]!r} and {self.labels[1]!r}"
+            )
+        return bool(label == self.labels[1])
+
     def rule(self, planes: Iterable[tuple[Floats, float, bool]], otherwise: bool) -> Rule:
         """A rule from (weights, offset, whether the plane gives the positive class) triples."""
         labelled = tuple(Plane(tuple(w), offset, self.labels[int(gives)]) for w, offset, gives in planes)
         return Rule(self.features, labelled, self.labels[int(otherwise)], self.columns)
+
+    def adopted(self, rule: Rule) -> Rule:
+        """A rule from elsewhere, with its weights matched to this problem's features by name."""
+        for name in rule.features:
+            if name not in self.features and any(
+                plane.weights[rule.features.index(name)] for plane in rule.planes
+            ):
+                raise InputError(f"the rule uses the feature {name!r}, which this problem does not have")
+        planes = []
+        for plane in rule.planes:
+            by_name = dict(zip(rule.features, plane.weights, strict=True))
+            weights = np.array([by_name.get(name, 0.0) for name in self.features])
+            planes.append((weights, plane.offset, self.is_positive("the rule's label", plane.label)))
+        return self.rule(planes, self.is_positive("the rule's label", rule.otherwise))
 
     def wrong(self, rule: Rule) -> Mask:
         """The rows that `rule` misclassifies, by the arithmetic of `rule.predict`."""
@@ -155,6 +180,9 @@ class Problem:
             return True
         lost = np.bincount(self.y, self.weights * self.wrong(rule), minlength=2)
         return bool((lost <= self.allowances).all())
+
+
+PROBLEM_OPTIONS = frozenset(Problem.__init__.__kwdefaults__ or ())
 
 
 def as_problem(X: Table | Problem, y: Any, **options: Any) -> Problem:

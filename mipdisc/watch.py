@@ -17,6 +17,13 @@ from mipdisc.result import Moment, Progress
 COMPILING = "Compiling the numerical kernels. This happens once, and does not count towards the time limit."
 
 
+@contextmanager
+def not_counted() -> Iterator[None]:
+    """Stop the clock for an import, as it stops for compilation."""
+    with compiler_clock.running():
+        yield
+
+
 def _now() -> float:
     """Seconds on a clock that stands still while kernels are compiled or loaded."""
     return time.monotonic() - compiler_clock.seconds()

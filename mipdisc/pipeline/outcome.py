@@ -71,8 +71,7 @@ def conclude(problem: Problem, outcome: Outcome, watch: Watch) -> Result:
         if closes(bound, errors):
             status, bound, details["stop_reason"] = "optimal", errors, None
     watch.report(incumbent=errors, bound=bound)
-    for text in watch.record.warnings:
-        warnings.warn(text, MipdiscWarning, stacklevel=3)
+    raise_warnings(watch, stacklevel=4)
     return Result(
         rule=rule,
         errors=None if errors is None else _tidy(errors),
@@ -85,6 +84,11 @@ def conclude(problem: Problem, outcome: Outcome, watch: Watch) -> Result:
         warnings=tuple(watch.record.warnings),
         **details,
     )
+
+
+def raise_warnings(watch: Watch, stacklevel: int = 3) -> None:
+    for text in watch.record.warnings:
+        warnings.warn(text, MipdiscWarning, stacklevel=stacklevel)
 
 
 def _tally(problem: Problem, label: Label, rows: Mask, wrong: Mask) -> Tally:

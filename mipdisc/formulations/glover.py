@@ -1,0 +1,81 @@
+"""Model 1 of Glover (1993), as Better, Glover and Samorani print it in their equations 1.1 to 1.6.
+
+    G1, G2  the negative and the positive rows, with standardised features
+    x, b    the weights and the offset, both free
+    z       1 for a wrong row
+
+    minimise    sum c_i z_i                         (1.1)
+    subject to  A_i.x - M z_i <= b - margin   G1    (1.2)
+                A_i.x + M z_i >= b + margin   G2    (1.3)
+                sum x_j = C                         (1.6)
+
+The paper has no costs c and no margin. The sign of C fixes the orientation, so the method needs two
+models. Both lose the planes whose weights sum to 0, and M is arbitrary, so their bounds are not true ones.
+"""
+
+import pyomo.environ as pyo
+
+from mipdisc.formulations.algebra import Model, add_common_names, minimise_errors, scorer
+from mipdisc.formulations.cuts import finish
+from mipdisc.formulations.link import Assignment, Link
+from mipdisc.formulations.placement import axis, place
+from mipdisc.formulations.registry import both_signs, formulation, require_number, require_sign
+from mipdisc.formulations.sample import sample_of
+from mipdisc.formulations.scaling import standardised
+from mipdisc.problem import Problem
+from mipdisc.rule import Rule
+
+
+@formulation("glover1", cover=both_signs)
+def build_glover1(
+    problem: Problem,
+    *,
+    sign: int = 1,
+    normalisation: float = 1.0,
+    big_m: float = 100.0,
+    margin: float = 0.0,
+    cuts: bool = False,
+) -> Model:
+    """Glover's Model 1 for one sign of C.
+
+    Args:
+        problem: The table and its weights.
+        sign: The sign of C, 1 or -1. Unless it is given, `fit` solves both.
+        normalisation: The size of C.
+        big_m: M.
+        margin: How far a right row must stay from the plane, on standardised features.
+        cuts: Whether to add conflict cuts.
+    """
+    require_sign(sign)
+    require_number("normalisation", normalisation)
+    require_number("big_m", big_m)
+    require_number("margin", margin, zero=True)
+    sample, M = sample_of(problem, standardised), big_m
+
+    model = pyo.ConcreteModel("glover1")
+    model.G1 = pyo.Set(initialize=sample.rows_of(False))
+    model.G2 = pyo.Set(initialize=sample.rows_of(True))
+    model.x = pyo.Var(sample.coordinates)
+    model.b = pyo.Var()
+    model.z = pyo.Var(sample.rows, domain=pyo.Binary)
+    x = list(model.x.values())
+    score = scorer(sample, x)
+
+    minimise_errors(model, sample, model.z.__getitem__)
+    model.side_1 = pyo.Constraint(model.G1, rule=lambda m, i: score(i) - m.b - M * m.z[i] <= -margin)
+    model.side_2 = pyo.Constraint(model.G2, rule=lambda m, i: score(i) - m.b + M * m.z[i] >= margin)
+    model.normalisation = pyo.Constraint(expr=sum(x) == sign * normalisation)
+
+    add_common_names(model, sample, [(x, model.b)], model.z.__getitem__)
+    return finish(model, Link(name="glover1", sample=sample, assign=_assign, margin=margin), cuts)
+
+
+def _assign(model: Model, link: Link, rule: Rule) -> Assignment:
+    sample, C = link.sample, model.normalisation.ub
+    (plane,) = place(sample, rule, 1, axis(sample, sign=C))
+    if plane.w.sum() * C > 0:
+        plane = plane.times(C / plane.w.sum())
+    plane = plane.within_overlap(sample, link.margin).keeping(sample, link.margin)
+    yield from zip(model.x.values(), plane.w.tolist(), strict=True)
+    yield model.b, plane.b
+    yield from zip(model.z.values(), (1.0 - plane.held).tolist(), strict=True)

@@ -1,0 +1,121 @@
+"""What ties a plain Pyomo model to its problem, and tells whether the user has changed it."""
+
+import operator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import pyomo.environ as pyo
+
+from mipdisc.errors import InputError
+from mipdisc.formulations.algebra import Model, Term
+from mipdisc.formulations.sample import Sample
+from mipdisc.rule import Rule
+
+Assignment: TypeAlias = Iterable[tuple[Term, float]]
+
+
+def plain_flag(model: Model, level: int, row: int) -> Term:
+    return model.wrong[row].expr
+
+
+def always_positive(model: Model, level: int) -> Term:
+    return 1
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Link:
+    """A formulation's two maps, between rules and variables, and what its optimum means.
+
+    Attributes:
+        assign: The value of every variable for a rule; nothing if the model has no place for the rule.
+        flag: By level and row, the binary that is 0 when the row is held on its own side of that plane.
+        waiver: By level and row, the whole multiplier of big-M, where that is more than `flag`.
+        gives_positive: By level, 1 if the plane hands out the positive class, and 0 for the negative.
+        convex: For a convex region, whether it holds the positive class. None for a tree or one plane.
+        margin: How far held rows stay from the plane, in the model's coordinates.
+        fallback_margin: If set, solve in rounds of cuts, and raise `model.margin` to this if they fail.
+        relaxation: Whether every real rule is a solution, so that the solver's bound is a true one.
+        partial: Whether that holds only together with sibling models, as for one face of the 2n split.
+        counts_errors: Whether the objective is the weight of the wrong rows.
+        for_proofs: Whether the model is ours, to be solved by cutoff with the solver tuned for a proof.
+    """
+
+    name: str
+    sample: Sample
+    assign: Callable[[Model, "Link", Rule], Assignment]
+    depth: int = 1
+    flag: Callable[[Model, int, int], Term] = plain_flag
+    waiver: Callable[[Model, int, int], Term] | None = None
+    gives_positive: Callable[[Model, int], Term] = always_positive
+    convex: bool | None = None
+    margin: float = 0.0
+    fallback_margin: float | None = None
+    relaxation: bool = False
+    partial: bool = False
+    counts_errors: bool = True
+    for_proofs: bool = False
+
+    @property
+    def regions(self) -> tuple[bool, ...] | None:
+        """`convex`, in the form that the heuristic takes."""
+        return None if self.convex is None else (self.convex,)
+
+    def __deepcopy__(self, _: object) -> "Link":
+        return self  # it holds no component, so a clone of the model can share it
+
+
+class Seal:
+    """The model as it was built. A clone's seal refers to the clone's own components."""
+
+    def __init__(self, model: Model) -> None:
+        self.objectives = _expressions(model, pyo.Objective)
+        self.constraints = _expressions(model, pyo.Constraint)
+        self.settings = _settings(model)
+
+    def same_objective(self, model: Model) -> bool:
+        minimises = all(goal.is_minimizing() for goal in model.component_data_objects(pyo.Objective, True))
+        return minimises and _identical(self.objectives, _expressions(model, pyo.Objective))
+
+    def intact(self, model: Model) -> bool:
+        return (
+            self.same_objective(model)
+            and _identical(self.constraints, _expressions(model, pyo.Constraint))
+            and self.settings == _settings(model)
+        )
+
+
+def attach(model: Model, link: Link) -> Model:
+    """Finish a model: from here on, any change counts as the user's."""
+    model.mipdisc_link, model.mipdisc_seal = link, Seal(model)
+    return model
+
+
+def link_of(model: Model) -> Link:
+    link = getattr(model, "mipdisc_link", None)
+    if link is None:
+        raise InputError(f"expected a model from mipdisc.build, not {type(model).__name__}")
+    return link
+
+
+def seal_of(model: Model) -> Seal:
+    return model.mipdisc_seal
+
+
+def _expressions(model: Model, kind: type) -> list[Term]:
+    return [component.expr for component in model.component_data_objects(kind, active=True)]
+
+
+def _identical(first: list[Term], second: list[Term]) -> bool:
+    return len(first) == len(second) and all(map(operator.is_, first, second))
+
+
+def _settings(model: Model) -> list[Any]:
+    variables = model.component_data_objects(pyo.Var)
+    parameters = model.component_data_objects(pyo.Param)
+    others = model.component_data_objects(pyo.SOSConstraint, active=True)
+    return [
+        [(variable.bounds, variable.is_integer(), variable.fixed) for variable in variables],
+        [pyo.value(parameter) for parameter in parameters],
+        len(list(others)),
+    ]

@@ -1,0 +1,68 @@
+"""The coordinates in which a model sees the features, and the way back to the user's units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mipdisc.arrays import Floats
+from mipdisc.geometry.frame import whiten
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """A model's point is `(x - centre) @ forward`. Constant features have no coordinate."""
+
+    centre: Floats
+    forward: Floats  # features by coordinates
+    backward: Floats  # coordinates by features: x - centre = point @ backward for every row of the table
+
+    def points(self, X: Floats) -> Floats:
+        points = (X - self.centre) @ self.forward
+        # Rounding leaves specks in place of zeros, and those derail the solvers' own scaling.
+        points[np.abs(points) < 1e-14 * np.abs(points).max(axis=0)] = 0.0
+        return points
+
+    def plane(self, weights: Floats, offset: float) -> tuple[Floats, float]:
+        """A plane of the user's units in the model's coordinates."""
+        return self.backward @ weights, float(offset - weights @ self.centre)
+
+
+def unit_box(X: Floats) -> Scaling:
+    """Every feature in [0, 1]."""
+    return _by_feature(X, X.min(axis=0), np.ptp(X, axis=0))
+
+
+def standardised(X: Floats) -> Scaling:
+    """Every feature with mean 0 and variance 1."""
+    shifted = X - X[0]
+    return _by_feature(X, X[0] + shifted.mean(axis=0), shifted.std(axis=0))
+
+
+def shifted(X: Floats) -> Scaling:
+    """The user's own units, with the origin at the medians."""
+    return _by_feature(X, np.median(X, axis=0), np.ones(X.shape[1]))
+
+
+def whitened(X: Floats) -> Scaling:
+    """Uncorrelated coordinates of variance 1, as many as the rows' affine hull has dimensions.
+
+    The rank comes from `whiten`, which an outlier cannot deceive. The first pass is centred on a real
+    row, since the mean of a table with an outlier is far from all the other rows.
+    """
+    robust = whiten(X)
+    rank = max(1, robust.basis.shape[1] - 1)
+    anchor = X[np.abs((X - robust.centre) * robust.stretch).sum(axis=1).argmin()]
+    forward = np.diag(robust.stretch)
+    backward = np.diag(np.divide(1.0, robust.stretch, out=np.zeros(len(anchor)), where=robust.stretch > 0))
+    mean = (X - anchor).mean(axis=0)
+    for deviations in (X - anchor, X - anchor - mean):
+        _, sizes, axes = np.linalg.svd(deviations @ forward / np.sqrt(len(X)), full_matrices=False)
+        sizes, axes = np.maximum(sizes[:rank], 1e-16 * sizes[0]), axes[:rank]
+        forward, backward = forward @ axes.T / sizes, sizes[:, None] * axes @ backward
+    return Scaling(anchor + mean, forward, backward)
+
+
+def _by_feature(X: Floats, centre: Floats, spread: Floats) -> Scaling:
+    varies = np.ptp(X, axis=0) > 0
+    chosen = np.eye(len(centre))[varies]
+    return Scaling(np.where(varies, centre, X[0]), chosen.T / spread[varies], chosen * spread[varies, None])

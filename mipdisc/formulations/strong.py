@@ -1,0 +1,146 @@
+"""Our formulation: LW's normalisation on whitened features, with a tight M, conflict cuts and margin 0.
+
+    s_i     +1 for a positive row and -1 for a negative one; equal rows of one class are merged
+    w, b    the weights, with max|w| = 1, and the offset
+    z       1 for a wrong row
+    M_i     the largest 1-norm distance from row i to the other class, plus twice the margin
+
+    minimise    sum c_i z_i
+    subject to  s_i (w.x_i - b) + M_i z_i >= margin
+                sum of z_i over a conflict >= 1
+
+At margin 0 every real rule is a solution, so the bound is a true one. A solution may still put rows on
+its plane. `solve` then cuts it off with conflicts among those rows, and raises the margin only if that
+goes on for too long. Several planes use the same parts in the tree of `tree.py`.
+"""
+
+import numpy as np
+import pyomo.environ as pyo
+
+from mipdisc.errors import InputError, require_whole
+from mipdisc.formulations import tree
+from mipdisc.formulations.algebra import Model, add_common_names, minimise_errors, scorer
+from mipdisc.formulations.big_m import reach
+from mipdisc.formulations.cuts import finish
+from mipdisc.formulations.link import Assignment, Link
+from mipdisc.formulations.normalisation import add_faces, assign_faces
+from mipdisc.formulations.placement import axis, place
+from mipdisc.formulations.registry import formulation, require_number
+from mipdisc.formulations.sample import Sample, sample_of
+from mipdisc.formulations.scaling import shifted, standardised, whitened
+from mipdisc.formulations.side_constraints import (
+    add_side_constraints,
+    assign_side,
+    grid_step,
+    spare_direction,
+)
+from mipdisc.problem import Problem
+from mipdisc.rule import Rule
+
+FALLBACK_MARGIN = 1e-4
+
+
+@formulation("strong", side=True)
+def build_strong(
+    problem: Problem, *, depth: int = 1, margin: float | None = None, cuts: bool = True
+) -> Model:
+    """The default formulation, for one plane or an SPS tree. It alone takes side constraints.
+
+    Args:
+        problem: The table, its weights and its side constraints.
+        depth: The number of planes.
+        margin: A fixed margin, for one solve. By default `solve` works in rounds from margin 0.
+        cuts: Whether to add the conflict cuts that raise the root bound.
+    """
+    side = problem.side
+    if require_whole("depth", depth, 1) > 1 and side:
+        raise InputError("side constraints apply to one plane, not to a depth above 1")
+    scale = shifted if side.integer_weights else standardised if side.on_weights else whitened
+    sample = sample_of(problem, scale, depth=depth, merge=True)
+    distances = reach(sample, 1) * (side.integer_weights or 1)
+    harmless, fallback = 0.0, FALLBACK_MARGIN
+    if side.integer_weights:
+        harmless = 0.499 * grid_step(problem.X[sample.source])
+        fallback = max(harmless, 0.1 * FALLBACK_MARGIN * float(np.median(distances)))
+    if margin is not None:
+        require_number("margin", margin, zero=True)
+    first, last = (harmless, fallback) if margin is None else (margin, margin)
+    M = sample.by_row(distances + 2 * last)
+
+    model = pyo.ConcreteModel("strong")
+    model.margin = pyo.Param(initialize=first, mutable=True)
+    maps = _add_plane(model, sample, M) if depth == 1 else _add_tree(model, sample, M, depth, last)
+    link = Link(
+        name="strong",
+        sample=sample,
+        depth=depth,
+        margin=first,
+        fallback_margin=fallback if margin is None else None,
+        relaxation=first <= harmless,
+        for_proofs=True,
+        **maps,
+    )
+    return finish(model, link, cuts)
+
+
+def _add_plane(model: Model, sample: Sample, M: dict[int, float]) -> dict:
+    K = sample.problem.side.integer_weights
+    model.positive = pyo.Set(initialize=sample.rows_of(True))
+    model.negative = pyo.Set(initialize=sample.rows_of(False))
+    model.w = pyo.Var(sample.coordinates, domain=pyo.Integers if K else pyo.Reals, bounds=(-(K or 1), K or 1))
+    model.b = pyo.Var()
+    model.z = pyo.Var(sample.rows, domain=pyo.Binary)
+    w = list(model.w.values())
+    score = scorer(sample, w)
+
+    minimise_errors(model, sample, model.z.__getitem__)
+    model.above = pyo.Constraint(model.positive, rule=lambda m, i: score(i) - m.b + M[i] * m.z[i] >= m.margin)
+    model.below = pyo.Constraint(
+        model.negative, rule=lambda m, i: score(i) - m.b - M[i] * m.z[i] <= -m.margin
+    )
+    add_faces(model, w, K or 1)
+    add_side_constraints(model, sample)
+    add_common_names(model, sample, [(w, model.b)], model.z.__getitem__)
+    return {"assign": _assign_plane}
+
+
+def _add_tree(model: Model, sample: Sample, M: dict[int, float], depth: int, margin: float) -> dict:
+    tree.add_tree(model, sample, depth, M, model.margin)
+    tree.add_tight_logic(model)
+    extent = float(np.abs(sample.points).sum(axis=1).max()) + margin
+    model.faces = pyo.Block(model.levels)
+    for d in model.levels:
+        weights = [model.x[d, j] for j in sample.coordinates]
+        for weight in weights:
+            weight.bounds = (-1, 1)
+        model.b[d].bounds = (-extent, extent)
+        add_faces(model.faces[d], weights)
+    return {
+        "assign": _assign_tree,
+        "flag": tree.flag,
+        "waiver": tree.waiver,
+        "gives_positive": tree.gives_positive,
+    }
+
+
+def _assign_plane(model: Model, link: Link, rule: Rule) -> Assignment:
+    sample, margin = link.sample, model.margin.value
+    (plane,) = place(sample, rule, 1, spare_direction(sample))
+    if not sample.problem.side.integer_weights:
+        plane = plane.normalised(np.inf)
+    plane = plane.centred(sample).within_overlap(sample, margin).keeping(sample, margin)
+    yield from zip(model.w.values(), plane.w.tolist(), strict=True)
+    yield model.b, plane.b
+    yield from zip(model.z.values(), (1.0 - plane.held).tolist(), strict=True)
+    yield from assign_faces(model, plane.w)
+    yield from assign_side(model, sample, plane.w)
+
+
+def _assign_tree(model: Model, link: Link, rule: Rule) -> Assignment:
+    sample, margin = link.sample, model.margin.value
+    placed = place(sample, rule, link.depth, axis(sample))
+    planes = [plane.normalised(np.inf).within_overlap(sample, margin) for plane in placed]
+    planes[-1] = planes[-1].keeping(sample, margin)
+    yield from tree.assign_tree(model, sample, planes)
+    for d, plane in enumerate(planes, start=1):
+        yield from assign_faces(model.faces[d], plane.w)

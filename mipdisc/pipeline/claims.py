@@ -1,0 +1,47 @@
+"""What a solver's claims are worth: the real rule behind a solution, and the true bound behind a bound."""
+
+import math
+
+import numpy as np
+
+from mipdisc.geometry.polish import Level, polish, realise, rule_of
+from mipdisc.pipeline.outcome import closes
+from mipdisc.problem import Problem
+from mipdisc.rule import Rule
+
+ON_PLANE = 1e-6  # in the model's units, the size of the solvers' feasibility tolerances
+PRINTED = 1e-3  # in steps of the objective: logs round their bounds
+
+
+def real_rule(problem: Problem, levels: list[Level], *, is_tree: bool) -> Rule | None:
+    """The best rule that the solution's claims lead to, or None if it breaks a side constraint."""
+    rule = realise(problem, levels, pure=is_tree)
+    return polish(problem, rule) if problem.admits(rule) else None
+
+
+def raw_rule(problem: Problem, levels: list[Level]) -> Rule | None:
+    """The solver's own planes."""
+    rule = rule_of(problem, levels)
+    return rule if problem.admits(rule) else None
+
+
+def rounded_up(problem: Problem, bound: float, scale: float) -> float:
+    """The least that errors can be, given a solver's bound on `errors / scale`."""
+    safe = bound - scale * PRINTED - 1e-7 * abs(bound)
+    return max(0.0, math.ceil(safe / problem.unit) * problem.unit if problem.unit else safe)
+
+
+def false_claim(problem: Problem, levels: list[Level], objective: float, rule: Rule | None) -> str | None:
+    """A warning if the solver's objective is below the real errors of its own plane."""
+    if rule is None or closes(objective, problem.errors(rule)):
+        return None
+    on_plane, leaking = np.zeros((2, len(problem.X)), dtype=bool)
+    for level in levels:
+        slacks = np.where(problem.y, 1.0, -1.0) * (problem.X @ level.weights - level.offset)
+        on_plane |= level.held & (np.abs(slacks) <= ON_PLANE)
+        leaking |= level.held & (slacks < -ON_PLANE)
+    return (
+        f"The solver's objective is {objective:g}, but its own solution makes {problem.errors(rule):g} errors: "
+        f"of the rows that it counts as right, {np.count_nonzero(on_plane & ~leaking)} lie on the plane and "
+        f"{np.count_nonzero(leaking)} leak through its tolerance. Use the formulation strong, or a larger margin."
+    )

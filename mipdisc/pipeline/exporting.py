@@ -1,0 +1,61 @@
+"""`export`: a model as a file for any solver, with a start file and the map back."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+from mipdisc.errors import InputError, require_choice
+from mipdisc.files import PathLike, replacing, write_json
+from mipdisc.formulations.algebra import Model
+from mipdisc.formulations.link import link_of, seal_of
+from mipdisc.pipeline.handover import WARM_MODES, hand_over
+from mipdisc.pipeline.model_map import map_of
+from mipdisc.pipeline.outcome import raise_warnings
+from mipdisc.pipeline.requests import accepted_start
+from mipdisc.result import Result
+from mipdisc.rule import Rule
+from mipdisc.solvers import adapter_named
+from mipdisc.watch import Watch
+
+
+def export(
+    model: Model,
+    path: PathLike,
+    *,
+    warm_start: Result | Rule | None = None,
+    solver: str = "highs",
+    warm_mode: str = "auto",
+) -> list[Path]:
+    """Write a model from `build` as an .lp or .mps file, and return the paths of all the files written.
+
+    `PATH.map.json` lets `read_solution` turn a solver's solution file into a recounted rule.
+
+    Args:
+        model: The Pyomo model, with any constraints that you added.
+        path: Ends in .lp or .mps.
+        warm_start: A rule, or a result that has one. It is written to `PATH.start.sol`.
+        solver: Whose layout the start file has: "highs", "cbc", "glpk" or "scip". It need not be installed.
+        warm_mode: "cutoff" adds the row that admits only better rules, in place of the start file.
+    """
+    link, adapter, target, watch = link_of(model), adapter_named(solver), Path(path), Watch()
+    require_choice("warm_mode", warm_mode, WARM_MODES)
+    if target.suffix.lower() not in (".lp", ".mps"):
+        raise InputError(f"cannot export to {target}: the name must end in .lp or .mps")
+    if warm_mode == "cutoff" and warm_start is None:
+        raise InputError("a cutoff needs a warm start, whose errors it is taken from")
+    start = accepted_start(link.sample.problem, warm_start, link.depth, link.regions, watch)
+    edited = not seal_of(model).intact(model)
+    paths = [target, Path(f"{target}.map.json")]
+    with ExitStack() as files:
+        model_file, map_file = (files.enter_context(replacing(path)) for path in paths)
+        given = hand_over(model, model_file, start, warm_mode, watch, edited=edited, exporting=True)
+        write_json(map_file, map_of(model, given, edited), indent=None)
+        if given.values and given.mode == "start":
+            paths.append(Path(f"{target}.start.sol"))
+            text = adapter.start_text(given.written.matrix.start(given.values))
+            files.enter_context(replacing(paths[-1])).write_text(text, encoding="utf-8")
+        elif given.start and given.mode is None:
+            watch.warn(
+                "No start file was written: this model's sign, face, margin or big-M excludes the rule."
+            )
+    raise_warnings(watch)
+    return paths

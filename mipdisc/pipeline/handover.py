@@ -1,0 +1,170 @@
+"""Give a model to a solver with what is already known: a rule as a MIP start, or its errors as a cutoff."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from mipdisc.formulations.algebra import Model
+from mipdisc.formulations.link import link_of, seal_of
+from mipdisc.formulations.readout import Form, Values
+from mipdisc.geometry.polish import rule_of
+from mipdisc.problem import Problem
+from mipdisc.rule import Rule
+from mipdisc.solvers.writer import Written, write_model
+from mipdisc.watch import Watch
+
+WARM_MODES = ("auto", "start", "cutoff")
+CUTOFF_RANGE = 1e4  # past this ratio of the largest cost to the unit, tolerances swallow the cutoff's step
+SPARE_SECONDS = 0.5  # for the small LP that fits a rule to a model, also once the deadline has passed
+
+
+@dataclass(frozen=True, eq=False)
+class Handover:
+    """
+    Attributes:
+        start: The known rule, repaired if the user's constraints required it; None if they exclude it.
+        values: That rule as a solution of the model, if it is one.
+        mode: How it reaches the solver: "start", "cutoff" or not at all.
+        threshold: With a cutoff, the file admits only objectives below this.
+    """
+
+    written: Written
+    start: Rule | None
+    values: Values | None
+    mode: str | None
+    threshold: float | None
+
+
+def hand_over(
+    model: Model,
+    path: Path,
+    start: Rule | None,
+    warm_mode: str,
+    watch: Watch,
+    *,
+    edited: bool,
+    gap: float = 0.0,
+    exporting: bool = False,
+) -> Handover:
+    """Write the model. A start that the model excludes becomes a cutoff, except in an export."""
+    link = link_of(model)
+    problem = link.sample.problem
+    own_objective = link.counts_errors and (not edited or seal_of(model).same_objective(model))
+    unit = _cutoff_unit(problem) if own_objective else None
+    scale = objective_scale(problem) if own_objective and not exporting else 1.0
+    wants_cutoff = warm_mode == "cutoff" or (warm_mode == "auto" and link.for_proofs and not exporting)
+    if start and warm_mode == "cutoff" and not unit:
+        watch.warn(
+            "A cutoff needs an objective that counts errors in whole steps, so the rule is a MIP start."
+        )
+
+    def write(rule: Rule | None) -> tuple[Written, float | None]:
+        cutoff = (
+            (unit, unit * math.ceil(problem.errors(rule) / unit * (1 - gap) - 1e-6))
+            if rule and unit
+            else None
+        )
+        written = write_model(model, path, watch, scale=scale, cutoff=cutoff, readable=exporting)
+        return written, cutoff[1] if cutoff else None
+
+    written, threshold = write(start if wants_cutoff and not edited else None)
+    values = None
+    if start:
+        start, values = _fitted(model, written, start, watch, edited)
+    if start and unit and threshold is None and (wants_cutoff or not (values or exporting)):
+        written, threshold = write(start)
+        values = _fitted(model, written, start, watch, edited=False)[1]
+    mode = "cutoff" if threshold is not None else "start" if values else None
+    return Handover(written, start, values, mode, threshold)
+
+
+def objective_scale(problem: Problem) -> float:
+    """The divisor that puts costs well above the solvers' absolute tolerances."""
+    costs = problem.weights[problem.weights > 0]
+    unit = problem.unit
+    return unit if unit and costs.max() <= 1e7 * unit else float(max(costs.min(), costs.max() / 1e7))
+
+
+def conformed(model: Model, written: Written, rule: Rule, watch: Watch) -> tuple[Rule, Values] | None:
+    """The widest-margin solution of the model itself that holds the rows which `rule` holds."""
+    pattern = written.readout.pattern()
+    held = {name: value for name, value in _assigned(model, written, rule).items() if name in pattern}
+    return widened(link_of(model).sample.problem, written, held, watch) if held else None
+
+
+def widened(problem: Problem, written: Written, pattern: Values, watch: Watch) -> tuple[Rule, Values] | None:
+    """Fix which rows are held, and move the planes away from them as far as every constraint allows."""
+    blocks, constants = [], []
+    for forms, level in zip(written.readout.planes, written.readout.levels(problem, pattern), strict=True):
+        plane, shift = _as_matrix(written, [*forms.weights, forms.offset])
+        rows = np.column_stack([problem.X[level.held], -np.ones(level.held.sum())])
+        rows *= np.where(problem.y[level.held], 1.0, -1.0)[:, None]
+        blocks.append(sparse.csr_array(rows) @ plane)
+        constants.append(rows @ shift)
+    margins = sparse.vstack(blocks, format="csr"), np.concatenate(constants)
+    values = written.matrix.solved(pattern, _patience(watch), margins)
+    if values is None:
+        return None
+    levels = written.readout.levels(problem, values)
+    rule = rule_of(problem, levels)
+    is_real = not any(
+        (level.held & (level.takes(problem.X) != (problem.y == level.gives_positive))).any()
+        for level in levels
+    )
+    return (rule, values) if is_real and problem.admits(rule) else None
+
+
+def _cutoff_unit(problem: Problem) -> float | None:
+    return problem.unit if problem.unit and problem.weights.max() <= CUTOFF_RANGE * problem.unit else None
+
+
+def _fitted(
+    model: Model, written: Written, rule: Rule, watch: Watch, edited: bool
+) -> tuple[Rule | None, Values | None]:
+    """The rule to keep, and a solution of the model for it. Only the user's constraints can take it away."""
+    assigned = _assigned(model, written, rule)
+    values = written.matrix.completed(assigned, _patience(watch)) if assigned else None
+    if values and not (edited and _breaks_fixings(model, rule)):
+        return (_at_model_scale(model, written, rule, values) if edited else rule), values
+    repaired = conformed(model, written, rule, watch)
+    if not edited:
+        return rule, repaired[1] if repaired else None
+    outcome = "was repaired" if repaired else "could not be repaired, and was dropped"
+    watch.warn(f"The warm start breaks a constraint that was added to the model. It {outcome}.")
+    return repaired or (None, None)
+
+
+def _at_model_scale(model: Model, written: Written, rule: Rule, values: Values) -> Rule | None:
+    """A constraint such as `weight >= 0.1` holds at the model's scale, and of a constant rule's idle plane."""
+    problem = link_of(model).sample.problem
+    scaled = rule_of(problem, written.readout.levels(problem, values))
+    return scaled if problem.errors(scaled) <= problem.errors(rule) and problem.admits(scaled) else rule
+
+
+def _assigned(model: Model, written: Written, rule: Rule) -> dict[str, float]:
+    link, names = link_of(model), written.names
+    assigned = {names[id(v)]: float(value) for v, value in link.assign(model, link, rule) if id(v) in names}
+    if assigned and "ONE_VAR_CONSTANT" in written.matrix.places:
+        assigned["ONE_VAR_CONSTANT"] = 1.0
+    return assigned
+
+
+def _breaks_fixings(model: Model, rule: Rule) -> bool:
+    link = link_of(model)
+    return any(v.fixed and abs(v.value - value) > 1e-9 for v, value in link.assign(model, link, rule))
+
+
+def _as_matrix(written: Written, forms: list[Form]) -> tuple[sparse.csr_array, np.ndarray]:
+    places = written.matrix.places
+    matrix = sparse.lil_array((len(forms), len(places)))
+    for row, (_, factors) in enumerate(forms):
+        for name, factor in factors.items():
+            matrix[row, places[name]] = factor
+    return matrix.tocsr(), np.array([constant for constant, _ in forms])
+
+
+def _patience(watch: Watch) -> float:
+    return max(SPARE_SECONDS, watch.remaining / 10)

@@ -1,0 +1,90 @@
+"""`vns`: the heuristic alone, with its rule polished and recounted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mipdisc.arrays import Label
+from mipdisc.errors import InputError, require_choice, require_whole
+from mipdisc.geometry.polish import polish
+from mipdisc.heuristics import find_rule
+from mipdisc.pipeline.outcome import Outcome, conclude, ending_of
+from mipdisc.pipeline.requests import accepted_start, require_effort
+from mipdisc.problem import Problem
+from mipdisc.result import Progress, Result
+from mipdisc.rule import Rule
+from mipdisc.watch import Watch, watching
+
+METHODS = ("walk", "paper")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Heuristic:
+    """The kind of rule to look for, and how hard."""
+
+    depth: int
+    convex: tuple[bool, ...] | None
+    method: str
+    seed: int
+    budget: float
+    jobs: int
+    polish: bool = True
+
+    def __post_init__(self) -> None:
+        require_whole("depth", self.depth, 1)
+        require_choice("heuristic", self.method, METHODS)
+        require_effort(self.seed, self.jobs, budget=self.budget)
+
+    def run(self, problem: Problem, watch: Watch, start: Rule | None) -> Outcome:
+        if self.depth > 1 and problem.side:
+            raise InputError("side constraints apply to one plane, not to a depth above 1")
+        settings = {name: value for name, value in vars(self).items() if name != "polish"}
+        with watch.phase("heuristic"):
+            rule = find_rule(problem, watch, start=start, **settings)
+        ending = ending_of(watch, "heuristic")
+        if rule and self.polish:
+            with watch.phase("polish"):
+                rule = polish(problem, rule)
+        return Outcome(rule=rule, ending=ending)
+
+
+def convex_classes(problem: Problem, convex: Label | None) -> tuple[bool, ...]:
+    """The classes to try inside a convex region: the one that is named, or else both."""
+    if convex is None or (convex == "either" and convex not in problem.labels):
+        return True, False
+    return (problem.is_positive("convex", convex),)
+
+
+def vns(
+    problem: Problem,
+    *,
+    depth: int = 1,
+    convex: Label | None = None,
+    method: str = "walk",
+    seed: int = 0,
+    budget: float = 1.0,
+    jobs: int = 1,
+    start: Result | Rule | None = None,
+    time_limit: float | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> Result:
+    """Find a good rule by variable neighbourhood search, with no proof.
+
+    Args:
+        problem: The table, its weights and its side constraints.
+        depth: The number of planes.
+        convex: A label or "either", for a convex region around that class in place of an SPS tree.
+        method: "walk", around the vertex walk, or "paper", as Hansen and Karam (2005) published it.
+        seed: The same seed and budget give the same rule.
+        budget: The work to spend, as a multiple of the default for a table of this shape.
+        jobs: Independent searches, on threads.
+        start: A rule to improve on.
+        time_limit: Seconds of wall time for the whole call.
+        progress: Called with a `Progress` as the run goes.
+    """
+    if not isinstance(problem, Problem):
+        raise InputError(f"vns takes a mipdisc.Problem, not {type(problem).__name__}")
+    classes = None if convex is None else convex_classes(problem, convex)
+    heuristic = Heuristic(depth=depth, convex=classes, method=method, seed=seed, budget=budget, jobs=jobs)
+    with watching(time_limit, progress) as watch:
+        given = accepted_start(problem, start, depth, classes, watch)
+        return conclude(problem, heuristic.run(problem, watch, given), watch)

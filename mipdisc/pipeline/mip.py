@@ -1,0 +1,111 @@
+"""The MIP route of `fit`: a start, then every model that the formulation needs, within one deadline."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from mipdisc.formulations.cuts import Cover, add_cuts, root_cover
+from mipdisc.formulations.link import link_of
+from mipdisc.formulations.registry import Formulation, Options, formulation_named
+from mipdisc.formulations.sample import coefficients, require_modest
+from mipdisc.pipeline.attempt import Settings
+from mipdisc.pipeline.claims import rounded_up
+from mipdisc.pipeline.heuristic import Heuristic
+from mipdisc.pipeline.outcome import Outcome, better, ending_of
+from mipdisc.pipeline.solving import solve_model
+from mipdisc.problem import Problem
+from mipdisc.rule import Rule
+from mipdisc.watch import Watch
+
+USEFUL_COEFFICIENTS = 200_000  # past this, a model that the user did not ask for is not built
+SECONDS_A_COEFFICIENT = 6e-6  # to build and hand over
+HEURISTIC_SHARE = 0.5
+CUT_SHARE = 0.25
+_WORST_FIRST = ("interrupted", "time_limit", "stopped", "optimal_for_model", "heuristic", "infeasible")
+
+
+class MipRoute:
+    """`chosen` says that the user asked for a model, rather than left the route to us."""
+
+    def __init__(
+        self, name: str, depth: int, options: Mapping[str, Any], settings: Settings, *, chosen: bool
+    ) -> None:
+        self.formulation: Formulation = formulation_named(name)
+        self.options, self.depth = self.formulation.checked(depth, options), depth
+        self.settings, self.chosen = settings, chosen
+
+    def run(
+        self, problem: Problem, watch: Watch, heuristic: Heuristic, start: Rule | None, warm: bool
+    ) -> Outcome:
+        self.formulation.require_able(problem)
+        if self.chosen or not warm:
+            require_modest(problem, self.depth)
+        size = coefficients(problem, self.depth)
+        parts = self.formulation.cover(problem, self.options)
+        if warm and not self.chosen and size > USEFUL_COEFFICIENTS:
+            watch.report(
+                message="The table is too large for a MIP to help, so the heuristic gets all the time."
+            )
+            return heuristic.run(problem, watch, start)
+        if warm:
+            fits = watch.remaining * HEURISTIC_SHARE > size * SECONDS_A_COEFFICIENT
+            start = heuristic.run(problem, watch.share(HEURISTIC_SHARE if fits else 1), start).rule
+        if start and not self.chosen and not problem.errors(start):
+            return Outcome(rule=start, ending="heuristic")
+        cover = self._cover(problem, watch, start)
+        outcomes: list[tuple[Outcome, str | None]] = []
+        for index, part in enumerate(parts):
+            outcomes.append(self._solve(problem, part, cover, start, watch.share(1 / (len(parts) - index))))
+            start = better(problem, start, outcomes[-1][0].rule) if start else None
+        outcome = _combined(problem, [outcome for outcome, _ in outcomes])
+        if doubt := min(outcomes, key=lambda pair: _objective(pair[0]))[1]:
+            watch.warn(doubt)
+        if len(parts) == 1 and parts[0].get("face"):
+            outcome.bound = 0.0
+        outcome.bound = max(outcome.bound, cover.bound)
+        return outcome
+
+    def _cover(self, problem: Problem, watch: Watch, start: Rule | None) -> Cover:
+        """The root cuts, found once for all the models. Their bound holds for one plane only."""
+        if not self.options.get("cuts", self.formulation.default("cuts")) or watch.expired:
+            return Cover([], 0.0)
+        with watch.phase("cuts"):
+            conflicts, bound = root_cover(problem, watch.share(CUT_SHARE), start)
+        bound = rounded_up(problem, bound, 0.0) if self.depth == 1 else 0.0
+        watch.report(bound=bound)
+        return Cover(conflicts, bound)
+
+    def _solve(
+        self, problem: Problem, options: Options, cover: Cover, start: Rule | None, watch: Watch
+    ) -> tuple[Outcome, str | None]:
+        if watch.expired or watch.remaining < coefficients(problem, self.depth) * SECONDS_A_COEFFICIENT:
+            ending = ending_of(watch, "time_limit")
+            name, solver = self.formulation.name, self.settings.adapter.name
+            return Outcome(rule=start, ending=ending, solver=solver, formulation=name), None
+        with watch.phase("build"):
+            uncut = {"cuts": False} if self.formulation.takes("cuts") else {}
+            model = self.formulation.builder(problem, **options | uncut)
+            add_cuts(model, link_of(model), cover.conflicts)
+        return solve_model(model, start, self.settings, watch, edited=False)
+
+
+def _objective(outcome: Outcome) -> float:
+    return float("inf") if outcome.model_objective is None else outcome.model_objective
+
+
+def _combined(problem: Problem, outcomes: list[Outcome]) -> Outcome:
+    """The best rule and the weakest bound of several models that together cover the rules."""
+    worst = min(outcomes, key=lambda outcome: _WORST_FIRST.index(outcome.ending))
+    bounds = [outcome.model_bound for outcome in outcomes if outcome.model_bound is not None]
+    nodes = [outcome.nodes for outcome in outcomes if outcome.nodes is not None]
+    modes = [outcome.warm_mode for outcome in outcomes]
+    return replace(
+        worst,
+        rule=better(problem, *(outcome.rule for outcome in outcomes)),
+        bound=min(outcome.bound for outcome in outcomes),
+        model_objective=min(outcomes, key=_objective).model_objective,
+        model_bound=min(bounds) if len(bounds) == len(outcomes) else None,
+        nodes=sum(nodes) if nodes else None,
+        warm_mode=next((mode for mode in ("start", "cutoff") if mode in modes), None),
+        model_size=outcomes[0].model_size,
+    )

@@ -1,0 +1,167 @@
+"""`solve`: a model to a recounted result, in rounds where the formulation asks for them."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+import pyomo.environ as pyo
+
+from mipdisc.errors import require_choice
+from mipdisc.formulations.algebra import Model
+from mipdisc.formulations.link import link_of, seal_of
+from mipdisc.formulations.rounds import cuts_against
+from mipdisc.pipeline.attempt import Attempt, Settings
+from mipdisc.pipeline.handover import WARM_MODES
+from mipdisc.pipeline.outcome import Outcome, closes, conclude, ending_of
+from mipdisc.pipeline.requests import accepted_start, require_effort
+from mipdisc.result import Progress, Result
+from mipdisc.rule import Rule
+from mipdisc.solvers import ready
+from mipdisc.solvers.writer import OutOfTimeError
+from mipdisc.watch import Watch, watching
+
+ROUNDS = 10  # at margin 0, before the margin is raised
+PATIENCE = 1 / 3  # the share of the time after which no further such round begins
+
+
+def solve(
+    model: Model,
+    solver: str = "auto",
+    *,
+    warm_start: Result | Rule | None = None,
+    warm_mode: str = "auto",
+    time_limit: float | None = None,
+    seed: int = 0,
+    threads: int = 1,
+    gap: float = 0.0,
+    solver_options: Mapping[str, Any] | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> Result:
+    """Solve a model from `build`, with any constraints that you added, and recount its rule.
+
+    The model is left as it was found, apart from its variables' values.
+
+    Args:
+        model: The Pyomo model.
+        solver: "highs", "cbc", "glpk" or "scip"; "auto" is HiGHS.
+        warm_start: A rule, or a result that has one. The rule that is returned is never worse.
+        warm_mode: "start" gives the solver that rule, and "cutoff" asks it for a better one only.
+            "auto" is a cutoff for `strong` and a start for the other formulations.
+        time_limit: Seconds of wall time for the whole call.
+        seed: The solver's random seed.
+        threads: The solver's threads. GLPK has one.
+        gap: Stop once the relative gap is this small.
+        solver_options: The solver's own options, by its own names.
+        progress: Called with a `Progress` as the run goes.
+    """
+    link = link_of(model)
+    problem = link.sample.problem
+    settings = settings_of(solver, warm_mode, seed, threads, gap, solver_options)
+    with watching(time_limit, progress) as watch:
+        start = accepted_start(problem, warm_start, link.depth, link.regions, watch)
+        outcome, doubt = solve_model(model, start, settings, watch, edited=not seal_of(model).intact(model))
+        if doubt:
+            watch.warn(doubt)
+        return conclude(problem, replace(outcome, bound=0.0) if link.partial else outcome, watch)
+
+
+def settings_of(
+    solver: str,
+    warm_mode: str,
+    seed: int,
+    threads: int,
+    gap: float,
+    options: Mapping[str, Any] | None,
+    *,
+    polish: bool = True,
+) -> Settings:
+    require_choice("warm_mode", warm_mode, WARM_MODES)
+    require_effort(seed, threads, gap)
+    adapter = ready(solver, options or {})
+    return Settings(
+        adapter=adapter,
+        warm_mode=warm_mode,
+        seed=seed,
+        threads=threads,
+        gap=gap,
+        options=options or {},
+        polish=polish,
+    )
+
+
+def solve_model(
+    model: Model, start: Rule | None, settings: Settings, watch: Watch, *, edited: bool
+) -> tuple[Outcome, str | None]:
+    """The outcome, and the warning that the solver's last solution calls for."""
+    link = link_of(model)
+    patience = watch.share(PATIENCE)
+    outcome = Outcome(
+        rule=None if edited else start, ending="", solver=settings.adapter.name, formulation=link.name
+    )
+    doubt = None
+    with _restoring(model), suppress(OutOfTimeError):
+        for done in range(1, ROUNDS + 2):
+            outcome.ending = ""
+            if watch.expired:
+                break
+            attempt = Attempt(model, settings, watch, edited=edited)
+            attempt.run(outcome.rule if done > 1 else start)
+            outcome, doubt = _after(attempt, outcome if done > 1 else None), attempt.doubt
+            if not _is_false_optimum(attempt, outcome):
+                break
+            with watch.phase("cuts"):
+                _tighten(model, attempt, watch, may_cut=done < ROUNDS and not patience.expired)
+    outcome.ending = outcome.ending or ending_of(watch, "stopped")
+    if not link.counts_errors and outcome.ending == "optimal_for_model":
+        outcome.ending = "heuristic"
+    if outcome.rule is None and outcome.ending == "optimal_for_model":
+        outcome.ending = "stopped"
+        outcome.stop_reason = "the solver's plane breaks a constraint once the rows on it count as wrong"
+    return outcome, doubt
+
+
+def _after(attempt: Attempt, before: Outcome | None) -> Outcome:
+    latest = attempt.outcome
+    if before is None:
+        return latest
+    return replace(
+        latest,
+        rule=latest.rule or before.rule,
+        bound=max(latest.bound, before.bound),
+        nodes=(latest.nodes or 0) + (before.nodes or 0),
+        warm_mode=before.warm_mode,
+        model_size=before.model_size,
+        model_bound=before.model_bound if latest.model_bound is None else latest.model_bound,
+    )
+
+
+def _is_false_optimum(attempt: Attempt, outcome: Outcome) -> bool:
+    """Whether the solver closed the model on a solution that no rule matches, and a remedy is left."""
+    link = attempt.link
+    if outcome.ending != "optimal_for_model" or attempt.levels is None or link.fallback_margin is None:
+        return False
+    if attempt.model.margin.value >= link.fallback_margin:
+        return False
+    return outcome.rule is None or not closes(attempt.claimed_errors, attempt.problem.errors(outcome.rule))
+
+
+def _tighten(model: Model, attempt: Attempt, watch: Watch, *, may_cut: bool) -> None:
+    cuts = list(cuts_against(model, attempt.link, attempt.levels or [], watch)) if may_cut else []
+    for cut in cuts:
+        model.mipdisc_rounds.add(cut)
+    if not cuts:
+        model.margin = attempt.link.fallback_margin
+
+
+@contextmanager
+def _restoring(model: Model) -> Iterator[None]:
+    """Give the rounds a place for their cuts, and undo what they change."""
+    margin = model.margin.value if link_of(model).fallback_margin else None
+    model.mipdisc_rounds = pyo.ConstraintList()
+    try:
+        yield
+    finally:
+        model.del_component("mipdisc_rounds")
+        if margin is not None:
+            model.margin = margin

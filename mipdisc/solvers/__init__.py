@@ -1,0 +1,36 @@
+"""The MIP solvers, behind one vocabulary."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mipdisc.errors import InputError, MissingDependencyError, require_choice
+from mipdisc.solvers.adapter import Adapter
+from mipdisc.solvers.cbc import Cbc
+from mipdisc.solvers.embedded import Highs, Scip
+from mipdisc.solvers.glpk import Glpk
+
+ADAPTERS: dict[str, Adapter] = {adapter.name: adapter for adapter in (Highs(), Cbc(), Glpk(), Scip())}
+
+
+def available() -> list[tuple[str, str | None, str]]:
+    """Each MIP solver's name, its version or None if it is missing, and how to install it."""
+    return [(adapter.name, adapter.version(), adapter.install) for adapter in ADAPTERS.values()]
+
+
+def adapter_named(name: str) -> Adapter:
+    if name == "builtin":
+        raise InputError("the builtin solver needs no model: call fit, or name a MIP solver")
+    require_choice("solver", name, ("auto", *ADAPTERS))
+    return ADAPTERS["highs" if name == "auto" else name]
+
+
+def ready(name: str, options: Mapping[str, Any]) -> Adapter:
+    """The solver, provided that it is installed and that these raw options leave its bound true."""
+    adapter = adapter_named(name)
+    if adapter.version() is None:
+        raise MissingDependencyError(f"the solver {adapter.name} is not installed: {adapter.install}")
+    for option in options:
+        stem = option.lstrip("-").lower()
+        if stem.startswith(adapter.cutoff_options):
+            raise InputError(f"the option {option} would make the solver's bound false: use warm_mode cutoff")
+    return adapter

@@ -1,0 +1,93 @@
+"""HiGHS and SCIP, which are Python libraries. Each runs in a worker process, like the other solvers.
+
+A process can be killed when it overruns, cannot take the caller down with it, and shares no state with
+another solve.
+"""
+
+import importlib.metadata
+import json
+import re
+import sys
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from mipdisc.errors import extra_command
+from mipdisc.solvers.adapter import Adapter, Log, Request, Solution, Start
+from mipdisc.solvers.workers import PREFIX
+
+
+class _Embedded(Adapter):
+    package: ClassVar[str]
+
+    def version(self) -> str | None:
+        try:
+            return importlib.metadata.version(self.package)
+        except importlib.metadata.PackageNotFoundError:
+            return None
+
+    def _worker(self, request: Request, options: dict[str, Any]) -> list[str]:
+        orders = {"model": request.model.name, "has_start": request.has_start, "for_proof": request.for_proof}
+        orders["options"] = options | dict(request.options)
+        return [sys.executable, "-m", f"mipdisc.solvers.workers.{self.name}", json.dumps(orders, default=str)]
+
+    def follow(self, line: str, log: Log) -> None:
+        if line.startswith(PREFIX):
+            vars(log).update(json.loads(line.removeprefix(PREFIX)))
+
+    def start_text(self, start: Start) -> str:
+        pairs = [("=obj=", start.objective), *start.values.items()]
+        return "".join(f"{name} {value!r}\n" for name, value in pairs)
+
+
+class Highs(_Embedded):
+    name = "highs"
+    package = "highspy"
+    install = "run pip install highspy"
+    layout = re.compile(r"Model status\n|=obj= ")
+    cutoff_options = ("objective_bound",)
+
+    def command(self, request: Request) -> list[str]:
+        options: dict[str, Any] = {"random_seed": request.seed, "threads": request.threads}
+        options |= {"mip_rel_gap": request.gap, "mip_abs_gap": 1e-7}
+        if request.seconds is not None:
+            options["time_limit"] = request.seconds
+        return self._worker(request, options)
+
+    def parse(self, text: str, columns: Sequence[str]) -> Solution:
+        lines = text.splitlines()
+        if text.startswith("=obj="):
+            return Solution("unfinished", _pairs(lines[1:]))
+        claim = {"Optimal": "optimal", "Infeasible": "infeasible"}.get(lines[1], "unfinished")
+        if lines[lines.index("# Primal solution values") + 1] != "Feasible":
+            return Solution(claim, None)
+        heading = [line.startswith("# Columns") for line in lines].index(True)
+        count = abs(int(lines[heading].split()[-1]))  # negative in the sparse layout
+        listed = lines[heading + 1 : heading + 1 + count]
+        if len(listed) < count:
+            raise ValueError("it is cut short")
+        return Solution(claim, _pairs(listed))
+
+
+class Scip(_Embedded):
+    name = "scip"
+    package = "pyscipopt"
+    install = extra_command("scip")
+    layout = re.compile(r"solution status:|objective value:|no solution available")
+
+    def command(self, request: Request) -> list[str]:
+        options: dict[str, Any] = {"randomization/randomseedshift": request.seed, "limits/gap": request.gap}
+        options["lp/threads"] = request.threads
+        if request.seconds is not None:
+            options["limits/time"] = request.seconds
+        return self._worker(request, options)
+
+    def parse(self, text: str, columns: Sequence[str]) -> Solution:
+        heading, _, values = text.partition("objective value:")
+        claim = (
+            "optimal" if "optimal" in heading else "infeasible" if "infeasible" in heading else "unfinished"
+        )
+        return Solution(claim, _pairs(values.splitlines()[1:]) if values else None)
+
+
+def _pairs(lines: list[str]) -> dict[str, float]:
+    return {name: float(value) for name, value, *_ in map(str.split, filter(str.strip, lines))}

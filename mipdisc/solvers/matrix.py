@@ -1,0 +1,110 @@
+"""A written model as arrays: what the solver really reads, against which starts and answers are checked."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import highspy
+import numpy as np
+from scipy import sparse
+
+from mipdisc.arrays import Floats
+from mipdisc.errors import InputError
+from mipdisc.solvers.adapter import Start
+
+TOLERANCE = 1e-8
+
+
+class Matrix:
+    """The rows and columns of a model file, in the file's order. The row `ignored` is left out of checks."""
+
+    def __init__(self, path: Path, ignored: str) -> None:
+        highs = _quiet_highs()
+        if highs.readModel(str(path)) == highspy.HighsStatus.kError or highs.getHessianNumNz():
+            raise InputError(
+                "the model is not a linear one with coefficients below 1e15, as the solvers need"
+            )
+        status, row = highs.getRowByName(ignored)
+        if status == highspy.HighsStatus.kOk:
+            highs.changeRowBounds(row, -highspy.kHighsInf, highspy.kHighsInf)
+        self.lp = lp = highs.getLp()
+        self.names: list[str] = lp.col_names_
+        self.places = {name: j for j, name in enumerate(self.names)}
+        self.costs = np.array(lp.col_cost_)
+        self.lower, self.upper = np.array(lp.col_lower_), np.array(lp.col_upper_)
+        self.integer = np.zeros(len(self.names), dtype=bool)
+        self.integer[: len(lp.integrality_)] = [
+            kind == highspy.HighsVarType.kInteger for kind in lp.integrality_
+        ]
+        entries = lp.a_matrix_
+        self.rows = sparse.csc_array(
+            (entries.value_, entries.index_, entries.start_), shape=(lp.num_row_, lp.num_col_)
+        )
+
+    def vector(self, values: Mapping[str, float]) -> Floats:
+        return np.array([values.get(name, 0.0) for name in self.names])
+
+    def objective(self, values: Mapping[str, float]) -> float:
+        return float(self.costs @ self.vector(values) + self.lp.offset_)
+
+    def rounded(self, values: Mapping[str, float]) -> dict[str, float] | None:
+        """A solver's values with whole numbers made exact; None if they are a fractional point."""
+        vector = self.vector(values)
+        whole = np.where(self.integer, vector.round(), vector)
+        return self._named(whole) if np.abs(whole - vector).max() < 1e-3 else None
+
+    def start(self, values: Mapping[str, float]) -> Start:
+        vector = self.vector(values)
+        return Start(self._named(vector), self.objective(values), (self.rows @ vector).tolist())
+
+    def completed(self, known: Mapping[str, float], seconds: float) -> dict[str, float] | None:
+        """A solution with these values, or None. Columns that are left out get their best values."""
+        if len(known) < len(self.names):
+            return self.solved(known, seconds)
+        vector = self.vector(known)
+        activity = self.rows @ vector
+        excess = (
+            self.lower - vector,
+            vector - self.upper,
+            self.lp.row_lower_ - activity,
+            activity - self.lp.row_upper_,
+        )
+        return dict(known) if max(part.max(initial=0.0) for part in excess) <= TOLERANCE else None
+
+    def solved(
+        self,
+        fixed: Mapping[str, float],
+        seconds: float,
+        margins: tuple[sparse.csr_array, Floats] | None = None,
+    ) -> dict[str, float] | None:
+        """The best solution with some columns fixed, or None if there is none.
+
+        With `margins` = (G, h), the best has the largest t in G x + h >= t, and t must be above 0.
+        """
+        columns = np.array([self.places[name] for name in fixed], dtype=np.int32)
+        values, count = np.array(list(fixed.values())), len(self.names)
+        if ((values < self.lower[columns] - TOLERANCE) | (values > self.upper[columns] + TOLERANCE)).any():
+            return None
+        highs = _quiet_highs()
+        highs.setOptionValue("time_limit", seconds)
+        highs.setOptionValue("mip_feasibility_tolerance", 1e-9)
+        highs.passModel(self.lp)
+        highs.changeColsBounds(len(columns), columns, values, values)
+        if margins:
+            highs.changeColsCost(count, np.arange(count, dtype=np.int32), np.zeros(count))
+            highs.addCol(-1.0, 1e-8, 1.0, 0, np.empty(0, dtype=np.int32), np.empty(0))
+            rows = sparse.hstack([margins[0], -np.ones((len(margins[1]), 1))], format="csr")
+            limits = -margins[1], np.full(rows.shape[0], highspy.kHighsInf)
+            highs.addRows(rows.shape[0], *limits, rows.nnz, rows.indptr[:-1], rows.indices, rows.data)
+        highs.run()
+        if highs.getInfo().primal_solution_status != highspy.kSolutionStatusFeasible:
+            return None
+        return self.rounded(self._named(np.array(highs.getSolution().col_value[:count])))
+
+    def _named(self, vector: Floats) -> dict[str, float]:
+        return dict(zip(self.names, (vector + 0.0).tolist(), strict=True))
+
+
+def _quiet_highs() -> highspy.Highs:
+    highs = highspy.Highs()
+    highs.silent()
+    return highs

@@ -1,0 +1,35 @@
+"""The programs that run HiGHS and SCIP. They import little, since each solve starts one."""
+
+import json
+import time
+from pathlib import Path
+
+from mipdisc.solvers.adapter import IMPROVED
+
+PREFIX = "mipdisc "
+INFINITE = 1e19
+
+
+class Reporter:
+    """Tells the supervising process what the solver has found, through its output and numbered files."""
+
+    def __init__(self) -> None:
+        self.saved = 0
+        self.quiet_until = 0.0
+
+    def say(self, **news: object) -> None:
+        print(f"\n{PREFIX}{json.dumps(news)}", flush=True)
+
+    def is_due(self) -> bool:
+        return time.monotonic() >= self.quiet_until
+
+    def progress(self, bound: float, nodes: int) -> None:
+        self.quiet_until = time.monotonic() + 0.1
+        self.say(bound=bound if abs(bound) < INFINITE else None, nodes=max(nodes, 0))
+
+    def improved(self, heading: str, values: dict[str, float]) -> None:
+        self.saved += 1
+        scratch = Path("scratch.sol")
+        lines = [heading, *(f"{name} {float(value)!r}" for name, value in values.items())]
+        scratch.write_text("\n".join(lines), encoding="utf-8")
+        scratch.replace(IMPROVED.format(self.saved))

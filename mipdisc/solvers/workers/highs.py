@@ -1,0 +1,64 @@
+"""Solve a model file with HiGHS."""
+
+import json
+import signal
+import sys
+from typing import Any
+
+import highspy
+
+from mipdisc.solvers.adapter import SOLUTION, START
+from mipdisc.solvers.workers import Reporter
+
+NO_HEURISTICS = {
+    "mip_heuristic_effort": 0.0,
+    "mip_heuristic_run_feasibility_jump": False,
+    "mip_heuristic_run_rens": False,
+    "mip_heuristic_run_rins": False,
+    "mip_heuristic_run_root_reduced_cost": False,
+}
+
+
+def main(model: str, has_start: bool, for_proof: bool, options: dict[str, Any]) -> None:
+    highs, reporter, stop = highspy.Highs(), Reporter(), []
+    signal.signal(signal.SIGINT, lambda *_: stop.append(True))
+    highs.silent()
+    for name, value in NO_HEURISTICS.items() if for_proof else ():
+        highs.setOptionValue(name, value)  # an older HiGHS lacks some of them, which does no harm
+    for name, value in options.items():
+        if highs.setOptionValue(name, str(value)) == highspy.HighsStatus.kError:
+            reporter.say(refusal=f"unknown option, or a value out of range: {name}={value}")
+            return
+    highs.readModel(model)
+    if has_start:
+        highs.readSolution(START, 0)
+    names = highs.getLp().col_names_
+
+    def poll(event: Any) -> None:
+        event.interrupt(bool(stop))
+        if reporter.is_due():
+            reporter.progress(event.data_out.mip_dual_bound, event.data_out.mip_node_count)
+
+    def save(event: Any) -> None:
+        found = event.data_out
+        reporter.improved(
+            f"=obj= {found.objective_function_value}", dict(zip(names, found.mip_solution, strict=False))
+        )
+
+    highs.cbMipInterrupt.subscribe(poll)
+    highs.cbMipImprovingSolution.subscribe(save)
+    highs.run()
+    highs.writeSolution(SOLUTION, 0)
+    info, status = highs.getInfo(), highs.modelStatusToString(highs.getModelStatus())
+    is_mip = info.mip_node_count >= 0
+    if is_mip:
+        reporter.progress(info.mip_dual_bound, info.mip_node_count)
+    if status == "Optimal":
+        # HiGHS also calls a stop at its gap optimal.
+        has_gap = is_mip and info.objective_function_value - info.mip_dual_bound > 1e-6
+        status = "gap" if has_gap else "closed"
+    reporter.say(ending="infeasible" if status == "Infeasible" else status)
+
+
+if __name__ == "__main__":
+    main(**json.loads(sys.argv[1]))

@@ -1,0 +1,51 @@
+"""Solve a model file with SCIP, which stops in order at SIGINT by itself."""
+
+import json
+import sys
+from typing import Any
+
+import pyscipopt
+from pyscipopt import SCIP_EVENTTYPE, SCIP_PARAMSETTING
+
+from mipdisc.solvers.adapter import SOLUTION, START
+from mipdisc.solvers.workers import Reporter
+
+ENDINGS = {"optimal": "closed", "gaplimit": "gap", "timelimit": "time limit"}
+
+
+def main(model: str, has_start: bool, for_proof: bool, options: dict[str, Any]) -> None:
+    scip, reporter = pyscipopt.Model(), Reporter()
+    scip.hideOutput()
+    if for_proof:
+        scip.setHeuristics(SCIP_PARAMSETTING.OFF)
+    for name, value in options.items():
+        try:
+            scip.setParam(name, value)
+        except (KeyError, TypeError, ValueError):
+            reporter.say(refusal=f"unknown option, or a value out of range: {name}={value}")
+            return
+    scip.readProblem(model)
+    if has_start:
+        scip.addSol(scip.readSolFile(START))
+    variables = scip.getVars()
+
+    def poll(*_: object) -> None:
+        if reporter.is_due():
+            reporter.progress(scip.getDualbound(), scip.getNTotalNodes())
+
+    def save(*_: object) -> None:
+        best = scip.getBestSol()
+        values = {variable.name: best[variable] for variable in variables}
+        reporter.improved(f"objective value: {scip.getSolObjVal(best)}", values)
+
+    scip.attachEventHandlerCallback(poll, [SCIP_EVENTTYPE.NODESOLVED])
+    scip.attachEventHandlerCallback(save, [SCIP_EVENTTYPE.BESTSOLFOUND])
+    scip.optimize()
+    if scip.getNSols():
+        scip.writeBestSol(SOLUTION)
+    reporter.progress(scip.getDualbound(), scip.getNTotalNodes())
+    reporter.say(ending=ENDINGS.get(scip.getStatus(), scip.getStatus()))
+
+
+if __name__ == "__main__":
+    main(**json.loads(sys.argv[1]))

@@ -1,0 +1,115 @@
+"""Write a Pyomo model as a file that every solver reads alike."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyomo.environ as pyo
+from pyomo.common.gc_manager import PauseGC
+from pyomo.core.base.label import TextLabeler
+from pyomo.opt import WriterFactory
+
+from mipdisc.errors import InputError
+from mipdisc.formulations.algebra import Model, Term
+from mipdisc.formulations.readout import Readout, readout_of
+from mipdisc.solvers.matrix import Matrix
+from mipdisc.watch import Watch
+
+CUTOFF = "cutoff"
+# Some reader chokes on long names, on letters beyond ASCII, or on a name that looks like a number or a keyword.
+_SAFE = re.compile(r"[A-Za-z][A-Za-z0-9_()]{0,60}")
+_RESERVED = re.compile(
+    r"(inf|nan|e\d).*|e|m(in|ax)(imi[sz]e|imum)?|st|subject|such|bounds?|free|end|"
+    r"gen(erals?)?|bin(ary|aries)?|int(egers?)?|semis?|sos|rhs|ranges|marker",
+    re.IGNORECASE,
+)
+
+
+class OutOfTimeError(Exception):
+    """The watch expired before the solver could be given the model."""
+
+
+@dataclass(frozen=True, eq=False)
+class Written:
+    """A model's file. Its objective is the model's divided by `scale`, which is negative for a maximum."""
+
+    path: Path
+    variables: dict[str, Term]
+    names: dict[int, str]  # by the id of the variable
+    matrix: Matrix
+    readout: Readout
+    scale: float
+
+
+class _Labeler:
+    """Short and distinct ASCII names: the model's own where those are safe, and numbers elsewhere.
+
+    Pyomo's writer calls this for every row and column, which makes it the place to check the deadline.
+    """
+
+    def __init__(self, readable: bool, watch: Watch) -> None:
+        self.own = TextLabeler() if readable else None
+        self.watch, self.taken = watch, set[str]()
+
+    def __call__(self, component: Any) -> str:
+        if len(self.taken) % 1000 == 999 and self.watch.expired:
+            raise OutOfTimeError
+        is_cutoff = component.ctype is pyo.Constraint and component.local_name == "mipdisc_cutoff"
+        name = CUTOFF if is_cutoff else self.own(component) if self.own else ""
+        if not is_cutoff and (not _SAFE.fullmatch(name) or _RESERVED.fullmatch(name) or name == CUTOFF):
+            name = f"x{len(self.taken)}"
+        while name in self.taken:
+            name = f"{name[:50]}_{len(self.taken)}"
+        self.taken.add(name)
+        return name
+
+
+def write_model(
+    model: Model,
+    path: Path,
+    watch: Watch,
+    *,
+    scale: float,
+    cutoff: tuple[float, float] | None,
+    readable: bool,
+) -> Written:
+    """Write a minimising .lp or .mps file. A cutoff (unit, T) is the row: objective / unit <= T / unit - 1."""
+    kind = path.suffix.lower().removeprefix(".")
+    options: dict[str, Any] = {"labeler": _Labeler(readable, watch)}
+    if kind == "mps":
+        options["skip_objective_sense"] = True  # glpsol refuses the section, and CBC ignores it
+    with PauseGC(), _as_handed_over(model, scale, cutoff) as signed_scale:
+        try:
+            _, symbols = WriterFactory(kind)(model, str(path), lambda _: True, options)
+        except (ValueError, RuntimeError) as error:
+            raise InputError(f"the model cannot be written: {' '.join(str(error).split())}") from error
+        matrix = Matrix(path, f"c_u_{CUTOFF}_")
+        variables = {name: symbols.bySymbol[name] for name in matrix.names if name != "ONE_VAR_CONSTANT"}
+        names = {id(variable): name for name, variable in variables.items()}
+        readout = readout_of(model, lambda variable: names.get(id(variable)))
+    return Written(path, variables, names, matrix, readout, signed_scale)
+
+
+@contextmanager
+def _as_handed_over(model: Model, scale: float, cutoff: tuple[float, float] | None) -> Iterator[float]:
+    """Scale the objective and add the cutoff row, for the length of the block."""
+    goals = list(model.component_data_objects(pyo.Objective, active=True))
+    if len(goals) != 1:
+        raise InputError(f"the model needs one active objective, but has {len(goals)}")
+    goal = goals[0]
+    scale = scale if goal.is_minimizing() else -scale
+    try:
+        if scale != 1:
+            goal.deactivate()
+            model.mipdisc_objective = pyo.Objective(expr=goal.expr / scale)
+        if cutoff:
+            unit, threshold = cutoff
+            model.mipdisc_cutoff = pyo.Constraint(expr=goal.expr / unit <= round(threshold / unit) - 1)
+        yield scale
+    finally:
+        goal.activate()
+        model.del_component("mipdisc_objective")
+        model.del_component("mipdisc_cutoff")
