@@ -17,5 +17,9 @@ class Effort:
     def expired(self) -> bool:
         return self.watch.expired
 
-    def times(self, factor: float) -> "Effort":
-        return replace(self, budget=self.budget * factor)
+    def with_budget(self, budget: float) -> "Effort":
+        return replace(self, budget=budget)
+
+    def within(self, share: float) -> "Effort":
+        """The same work, but only this share of the time that is left, so that what follows gets its turn."""
+        return replace(self, watch=self.watch.share(share))

@@ -1,23 +1,21 @@
 """The one way in: choose the search for a problem, and run it on one thread or several."""
 
-from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from mipdisc.errors import InputError, require_choice
 from mipdisc.geometry.polish import is_sps
+from mipdisc.heuristics.chart import Chart
 from mipdisc.heuristics.effort import Effort
 from mipdisc.heuristics.incumbent import Incumbent
-from mipdisc.heuristics.routes import Chart, plane_rules, tree_rules
+from mipdisc.heuristics.paper import PaperSearch
+from mipdisc.heuristics.routes import Search, integer_rules, plane_rules, subset_rules, tree_rules
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 from mipdisc.watch import Watch
-
-Search = Callable[[Effort], Iterator[Rule]]
 
 
 def find_rule(
@@ -30,7 +28,7 @@ def find_rule(
     (True for the positive one). It is never worse than a constant rule, nor than a `start` of that kind.
     """
     _require_supported(problem, depth, method)
-    if start and not _is_of_kind(problem, start, depth, convex):
+    if start and not (_is_of_kind(problem, start, depth, convex) and problem.admits(start)):
         start = None
     first = Incumbent(problem, watch)
     for rule in (start, problem.rule([], False), problem.rule([], True)):
@@ -58,9 +56,16 @@ def _prepare(
     problem: Problem, depth: int, convex: tuple[bool, ...] | None, method: str, start: Rule | None
 ) -> Search:
     """The search, with the work done that every thread shares."""
+    if method == "paper":
+        return PaperSearch.of(problem).rules
     if depth > 1:
         return partial(tree_rules, Chart.of(problem), Chart.of(problem, cancel=False), depth, convex, start)
-    return partial(plane_rules, Chart.of(problem), start)
+    search: Search
+    if problem.side.max_features:
+        search = partial(subset_rules, problem, problem.side.max_features, start)
+    else:
+        search = partial(plane_rules, Chart.of(problem), start)
+    return partial(integer_rules, problem, search, start) if problem.side.integer_weights else search
 
 
 def _require_supported(problem: Problem, depth: int, method: str) -> None:

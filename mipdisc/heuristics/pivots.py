@@ -111,6 +111,13 @@ def _losses_along(
 
 
 @helper
+def _normalise(vector: Floats) -> None:
+    length = math.sqrt(_dot(vector, vector))
+    for j in range(len(vector)):
+        vector[j] /= length
+
+
+@helper
 def _draw(energies: Floats, count: int, die: float) -> int:
     """An index, with probability proportional to exp(-energy); FREE if every energy is infinite."""
     least, total = math.inf, 0.0
@@ -154,7 +161,7 @@ def walk(
     rows: Floats, columns: Floats, slack: Floats, costs: Floats, loss: Floats, caps: Floats,
     edges: Floats, reach: float, span: int, temperatures: Floats, dice: Floats, penalty: float,
 ) -> tuple[Floats, Floats, float]:  # fmt: skip
-    """Take one step for each temperature. Returns the moves to the last and to the best vertex, and the penalty.
+    """Take a step for each temperature. Returns the moves to the last and the best vertex, and `penalty`.
 
     `costs` holds each row's weight under its group, and `loss` each group's errors at the start. A step
     weighs about `span` crossings, none farther than `reach` from the start. Errors past `caps` cost
@@ -175,9 +182,7 @@ def walk(
     for step in range(len(temperatures)):
         k = step if step < len(edges) else int(dice[step, 0] * len(edges))
         edge, leaving, coldness = edges[k], tight[k], 1 / temperatures[step]
-        length = math.sqrt(_dot(edge, edge))
-        for j in range(len(edge)):
-            edge[j] /= length
+        _normalise(edge)
         _project(columns, edge, rate)
         if leaving != FREE:
             slack[leaving] = 0.0

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from itertools import count
 
 from mipdisc.arrays import Floats
 from mipdisc.geometry.separation import separate
@@ -14,6 +13,7 @@ from mipdisc.heuristics.walk import anneal
 PATIENCE = 12  # rounds without a gain, at budget 1
 MOST_ROUNDS = 3  # times the patience
 SMALL = 3_000  # rows; a larger table is explored on samples, and searched on the rows near the plane
+MOST_STARTS = 60  # on the first sample
 GROWTH = 6  # from one sample's size to the next
 MANY_ERRORS = 25  # for each dimension: from here on, smoothed descent is the quickest way downhill
 LEAST_MARGIN = 1e-10
@@ -21,7 +21,7 @@ LEAST_MARGIN = 1e-10
 
 def search_plane(task: Task, effort: Effort, start: Floats | None = None) -> Iterator[Candidate]:
     """Ever better planes, at least one."""
-    if task.dimension == 1:
+    if task.dimension == 1 or not task.size:
         yield best_of(task.judge(task.lift), task.judge(-task.lift))
         return
     sample = task.sample(max(SMALL, 20 * task.dimension), effort.rng)
@@ -90,7 +90,8 @@ def _rounds(task: Task, best: Candidate, effort: Effort) -> Iterator[Candidate]:
 def _large_rounds(task: Task, sample: Task, starts: list[Floats], effort: Effort) -> Iterator[Candidate]:
     """Find the basins on a sample, keep the best as the samples grow, then walk in the one that is left."""
     patience, steps = _plan(task, effort.budget)
-    pool = [*starts, *(_shaken(sample, starts[0], k, effort) for k in range(1, (2 * patience) // 3))]
+    shakes = range(1, min(2 * patience // 3, MOST_STARTS))
+    pool = [*starts, *(_shaken(sample, starts[0], k, effort) for k in shakes if not effort.expired)]
     while sample is not task:
         pool = [improve(sample, point, 1 + steps // 10, effort).point for point in pool if not effort.expired]
         sample = task.sample(
@@ -102,8 +103,8 @@ def _large_rounds(task: Task, sample: Task, starts: list[Floats], effort: Effort
         if effort.expired:
             return
     best = task.judge(pool[0])
-    for turn in count():
-        if turn >= patience or effort.expired:
+    for turn in range(patience):
+        if effort.expired:
             return
         unit = task.typical_weight(best.point)
         if turn < len(pool):

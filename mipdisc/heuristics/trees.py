@@ -13,12 +13,11 @@ from mipdisc.heuristics.effort import Effort
 from mipdisc.heuristics.plane import improve
 from mipdisc.heuristics.task import NO_CAPS, RIGHT, Task
 
-PASSES = 300  # over the planes, for each plane added, at budget 1
-PATIENCE = 3  # passes without a gain that end a descent
+PASSES = 400  # over the planes, for each plane added, at budget 1
+PATIENCE = 4  # passes without a gain that end a descent
 EXPLORED = 2_000  # rows; the shapes of trees for a larger table are tried on a sample
-FINALISTS = 4
-BOOST = 1.0
-STEPS = 60
+FINALISTS = 4  # of the sample's trees, those that are fitted to every row
+UNDECIDED = (0.003, 0.05)  # the range of the share of its weight that an undecided row counts for
 
 
 class Tree(NamedTuple):
@@ -40,9 +39,11 @@ class Forest:
         """Ever better rules of `depth` planes, from a good one that may have fewer."""
         best = self.counted(shallower)
         sample = replace(self, task=self.task.sample(max(EXPLORED, 20 * self.task.dimension), effort.rng))
-        finds = sample._explore(sample.counted(shallower), depth, effort)
-        if sample.task is not self.task:
-            finds = self._refine(best, sorted(finds, key=lambda tree: tree.errors), depth, effort)
+        if sample.task is self.task:
+            finds = self._explore(best, depth, effort)
+        else:
+            tried = sample._explore(sample.counted(shallower), depth, effort.within(0.5))
+            finds = self._refine(best, sorted(tried, key=lambda tree: tree.errors), depth, effort)
         for found in finds:
             if found.errors < best.errors:
                 best = found
@@ -57,9 +58,9 @@ class Forest:
                 arriving &= ~leaving
         return tree._replace(errors=float(self.task.weights @ self._wrong_from(tree, taken)[0]))
 
-    def _explore(self, best: Tree, depth: int, effort: Effort) -> Iterator[Tree]:
+    def _explore(self, current: Tree, depth: int, effort: Effort) -> Iterator[Tree]:
         """The end of each descent from a shaken tree."""
-        passes, current = math.ceil(PASSES * effort.budget * min(1.0, 1e4 / self.task.rows.size) ** 0.5), best
+        passes = math.ceil(PASSES * effort.budget * min(1.0, 1e4 / self.task.rows.size) ** 0.5)
         while passes > 0 and not effort.expired:
             trees = list(self._descend(self._shaken(current, depth, effort), effort))
             found = min(trees, key=lambda tree: tree.errors)
@@ -99,32 +100,32 @@ class Forest:
         return Tree(tuple(points), tuple(gives))
 
     def _descend(self, tree: Tree, effort: Effort, most: int = 30) -> Iterator[Tree]:
-        """The tree after each pass over its planes, until passes stop paying."""
-        least, failures, importance = math.inf, 0, self.task.weights
+        """The tree after each pass over its planes, until passes stop paying.
+
+        Rows that stay wrong gain weight, so that some plane takes them on and another repairs the damage.
+        """
+        least, failures, stress = math.inf, 0, np.zeros(self.task.size)
         for _ in range(most):
-            tree = self.counted(self._pass(tree, importance, effort))
+            tree = self.counted(self._pass(tree, self.task.weights * (1 + stress), effort))
             yield tree
             failures = 0 if tree.errors < least else failures + 1
             least = min(least, tree.errors)
             if failures >= PATIENCE or not least or effort.expired:
                 return
-            if BOOST:
-                wrong = self._wrong_from(tree, self._taken(tree))[0]
-                importance = (
-                    self.task.weights
-                    + 0.7 * (importance - self.task.weights)
-                    + self.task.weights
-                    * wrong
-                    * BOOST
-                    * effort.rng.exponential(size=len(wrong))
-                    * min(1, 5 / (1 + wrong.sum())) ** 0.5
-                )
+            wrong = self._wrong_from(tree, self._taken(tree))[0]
+            raised = wrong * effort.rng.exponential(size=len(wrong)) * min(1.0, 5 / (1 + wrong.sum())) ** 0.5
+            stress = 0.7 * stress + raised
 
     def _pass(self, tree: Tree, weights: Floats, effort: Effort) -> Tree:
-        """Improve each plane on the rows that reach it. A row whose fate the plane does not decide counts a little."""
+        """Improve each plane on the rows that reach it.
+
+        A row is undecided if the later planes would treat it as this one can. It still counts a little,
+        which leaves those planes less to do.
+        """
         task, points = self.task, list(tree.points)
         wrong, arriving = self._wrong_from(tree, self._taken(tree)), np.arange(task.size)
         unit = float(np.median(task.weights))
+        steps = 1 + int(15 * task.dimension * min(task.dimension, 10) * min(1.0, effort.budget) ** 0.3)
         for level, gives in enumerate(tree.gives):
             if not len(arriving) or effort.expired:
                 break
@@ -132,10 +133,10 @@ class Forest:
             decided = wrong[level + 1][arriving] == own
             if self.convex is None and level < len(points) - 1:
                 decided, caps = decided | ~own, (0.0, math.inf) if gives else (math.inf, 0.0)
-            little = LITTLE[0] * LITTLE[1] ** -effort.rng.random()
+            little = math.exp(effort.rng.uniform(*np.log(UNDECIDED)))
             costs = weights[arriving] * np.where(decided, 1.0, little)
             part = replace(task.only(arriving), weights=costs, caps=caps)
-            points[level] = improve(part, points[level], STEPS * task.dimension, effort, unit).point
+            points[level] = improve(part, points[level], steps, effort, unit).point
             arriving = arriving[(part.rows @ points[level] > RIGHT) != own]
         return Tree(tuple(points), tree.gives)
 
@@ -152,6 +153,3 @@ class Forest:
         for leaving, gives in zip(reversed(taken), reversed(tree.gives), strict=True):
             wrong.append(np.where(leaving, self.task.positive != gives, wrong[-1]))
         return wrong[::-1]
-
-
-LITTLE = (0.3, 30)

@@ -1,0 +1,204 @@
+"""Whole-number weights: round real planes at many scales, then anneal over the lattice."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mipdisc.arrays import Floats, Ints, Mask
+from mipdisc.compiled import kernel
+from mipdisc.heuristics.chart import Rows
+from mipdisc.heuristics.effort import Effort
+from mipdisc.heuristics.oracle import best_cut
+from mipdisc.problem import Problem
+from mipdisc.rule import Rule
+
+ROUNDS = 16  # at budget 1
+SCALES = 60  # at which each real plane is rounded
+ANNEALED_ROWS = 10_000  # a larger table is annealed on a sample, and only briefly on every row
+LEG_ROWS = 5e6  # the scores computed between two looks at the deadline
+TIE = 1e-13  # scores this close, against the size of their terms, are equal
+PAST_CAP = 1e9  # what an error past a cap costs when planes are ranked
+
+Sample = tuple[Floats, Mask, Floats, Floats, Floats]  # features by columns, classes, weights, sizes, caps
+Box = tuple[
+    Floats, Floats, Ints, int
+]  # each weight's least and greatest value and its column; the most columns
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """The whole-number planes that a problem allows, on some of its rows."""
+
+    problem: Problem
+    sample: Sample
+    box: Box
+
+    @classmethod
+    def of(cls, problem: Problem, rows: Rows) -> "Lattice":
+        side, columns = problem.side, np.ascontiguousarray(rows.points.T)
+        low, high = columns.min(axis=1), columns.max(axis=1)
+        largest = float(side.integer_weights or 0) * (low < high)
+        box = (
+            -largest * (side.signs <= 0),
+            largest * (side.signs >= 0),
+            problem.column_of,
+            side.max_features or len(problem.columns),
+        )
+        caps = np.array(problem.allowances) + 1e-14 * rows.weights.sum()
+        return cls(problem, (columns, rows.positive, rows.weights, np.maximum(high, -low), caps), box)
+
+    def energy(self, weights: Floats) -> float:
+        return _cut(weights @ self.sample[0], weights, self.sample, PAST_CAP)[1]
+
+    def rule(self, weights: Floats) -> Rule:
+        offset = _cut(weights @ self.sample[0], weights, self.sample, PAST_CAP)[0]
+        return self.problem.rule([(weights, offset, True)], False)
+
+    def rounded(self, real: Floats, effort: Effort) -> Floats:
+        """The best rounding of real weights, at scales from where one counts to where most are clipped."""
+        sizes = np.abs(real[real != 0])
+        if not len(sizes):
+            return real
+        largest = max(self.box[1].max(), -self.box[0].min(), 1.0)
+        fitting = np.linspace(0.6, largest + 0.4, SCALES // 2) / sizes.max()
+        clipping = np.geomspace(fitting[-1], (largest + 1) / np.median(sizes) * 2, SCALES // 2)
+        trials = np.unique(np.clip(np.outer([*fitting, *clipping], real).round(), *self.box[:2]), axis=0)
+        return min((trial for trial in trials if not effort.expired), key=self.energy, default=trials[0])
+
+    def annealed(self, start: Floats, steps: int, heat: float, effort: Effort) -> Floats:
+        """The best weights seen while the temperature falls from `heat` rows to a tenth of that."""
+        columns, _, costs = self.sample[:3]
+        weights, best, least = start.copy(), start.copy(), self.energy(start)
+        leg, unit = 1 + int(LEG_ROWS / len(costs)), float(np.median(costs))
+        penalty = 4 ** effort.rng.uniform(0, 2) * (costs.max() / unit) ** effort.rng.random()
+        for first in range(0, steps, leg):
+            if effort.expired or not least:
+                break
+            temperatures = unit * heat * 0.1 ** (np.arange(first, min(first + leg, steps)) / steps)
+            dice = effort.rng.random((len(temperatures), 8))
+            least = _anneal(
+                weights, weights @ columns, best, least, self.sample, self.box, temperatures, dice, penalty
+            )
+        return best
+
+
+def lattice_rules(problem: Problem, real: list[Floats], effort: Effort) -> Iterator[Rule]:
+    """Ever better whole-number rules, from real weights that keep the other side constraints."""
+    rng, rows = effort.rng, Rows.of(problem)
+    lattice = whole = Lattice.of(problem, rows.sample(ANNEALED_ROWS, rng))
+    if np.count_nonzero(rows.weights) > ANNEALED_ROWS:
+        whole = Lattice.of(problem, rows.sample(len(rows.weights), rng))
+    starts = sorted((lattice.rounded(weights, effort) for weights in real), key=lattice.energy)
+    best = starts[0]
+    yield whole.rule(best)
+    size, features = len(lattice.sample[1]), len(best)
+    rounds = ROUNDS * effort.budget
+    steps = 1 + int(min(500 * features, 4e7 / size) * min(1.0, rounds))
+    for turn in range(math.ceil(rounds)):
+        if effort.expired:
+            return
+        start = best if turn % 2 else starts[turn // 2 % len(starts)]
+        heat = 0.25 * size ** (1 / 3) * 4 ** rng.uniform(-0.5, 1.5)
+        found = lattice.annealed(start, steps, heat, effort)
+        if whole.energy(found) < whole.energy(best):
+            best = found
+            yield whole.rule(best)
+    if whole is not lattice:
+        yield whole.rule(whole.annealed(best, 1 + 3 * steps * size // len(rows.weights), 1.0, effort))
+
+
+@kernel
+def _cut(scores: Floats, weights: Floats, sample: Sample, penalty: float) -> tuple[float, float]:
+    _, positive, costs, sizes, caps = sample
+    terms = 0.0
+    for j in range(len(weights)):
+        terms += abs(weights[j]) * sizes[j]
+    return best_cut(scores, positive, costs, TIE * terms, caps, penalty)
+
+
+@kernel
+def _anneal(
+    weights: Floats, scores: Floats, best: Floats, least: float, sample: Sample, box: Box,
+    temperatures: Floats, dice: Floats, penalty: float,
+) -> float:  # fmt: skip
+    """Metropolis steps that change `weights` and `best` in place. Returns the energy of `best`."""
+    columns, trial = sample[0], np.empty(len(weights))
+    energy = _cut(scores, weights, sample, penalty)[1]
+    for step in range(len(temperatures)):
+        if not _propose(weights, trial, box, dice[step]):
+            continue
+        _score(columns, trial, scores)
+        tried = _cut(scores, trial, sample, penalty)[1]
+        if tried < least:
+            ranked = _cut(scores, trial, sample, PAST_CAP)[1]
+            if ranked < least:
+                least = ranked
+                _copy(trial, best)
+        if tried <= energy - temperatures[step] * math.log(dice[step, 7]):
+            energy = tried
+            _copy(trial, weights)
+    return least
+
+
+@kernel
+def _score(columns: Floats, weights: Floats, scores: Floats) -> None:
+    for i in range(len(scores)):
+        scores[i] = 0.0
+    for j in range(len(weights)):
+        weight, column = weights[j], columns[j]
+        if weight:
+            for i in range(len(scores)):
+                scores[i] += weight * column[i]
+
+
+@kernel
+def _copy(source: Floats, target: Floats) -> None:
+    for j in range(len(source)):
+        target[j] = source[j]
+
+
+@kernel
+def _propose(weights: Floats, trial: Floats, box: Box, dice: Floats) -> bool:
+    """Change a weight or two, or rescale all, within the box. Says whether anything changed."""
+    low, high, column_of, limit = box
+    factor = 2.0 ** (2 * dice[1] - 1) if dice[0] < 0.05 else 1.0
+    for j in range(len(weights)):
+        trial[j] = min(max(math.floor(weights[j] * factor + 0.5), low[j]), high[j])
+    for change in range(0 if dice[0] < 0.05 else 1 if dice[0] < 0.6 else 2):
+        pick, size = dice[1 + 2 * change], 2 * dice[2 + 2 * change] - 1
+        j = _used_feature(trial, pick) if dice[5] < 0.5 else int(pick * len(trial))
+        stride = math.floor((1 + high[j] - low[j]) ** (abs(size) ** 3))
+        trial[j] = min(max(trial[j] + math.copysign(stride, size), low[j]), high[j])
+    changed = False
+    while _columns_in_use(trial, column_of) > limit:
+        dropped = column_of[_used_feature(trial, dice[6])]
+        for j in range(len(trial)):
+            trial[j] = 0.0 if column_of[j] == dropped else trial[j]
+    for j in range(len(trial)):
+        changed |= trial[j] != weights[j]
+    return changed
+
+
+@kernel
+def _used_feature(weights: Floats, die: float) -> int:
+    """One of the features whose weight is not 0, or any if all are."""
+    used = 0
+    for j in range(len(weights)):
+        used += weights[j] != 0
+    place = int(die * used)
+    for j in range(len(weights)):
+        place -= weights[j] != 0
+        if place < 0:
+            return j
+    return int(die * len(weights))
+
+
+@kernel
+def _columns_in_use(weights: Floats, column_of: Ints) -> int:
+    count, last = 0, -1
+    for j in range(len(weights)):
+        if weights[j] and column_of[j] != last:
+            count, last = count + 1, column_of[j]
+    return count

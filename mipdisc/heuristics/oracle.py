@@ -1,0 +1,95 @@
+"""The oracle of the searches over directions: the best offset for given scores, compiled."""
+
+import math
+
+import numpy as np
+
+from mipdisc.arrays import Floats, Ints, Mask
+from mipdisc.compiled import kernel
+
+ROWS_PER_BUCKET = 4
+MOST_BUCKETS = 4_096
+
+
+@kernel
+def _energy(alarms: float, missed: float, caps: Floats, penalty: float) -> float:
+    return alarms + missed + penalty * (max(0.0, alarms - caps[0]) + max(0.0, missed - caps[1]))
+
+
+@kernel
+def best_cut(
+    scores: Floats, positive: Mask, weights: Floats, tie: float, caps: Floats, penalty: float
+) -> tuple[float, float]:
+    """The best offset for `scores > offset`, and its energy: errors, plus `penalty` times those past `caps`.
+
+    This is a sweep along the sorted scores that never cuts between two within `tie` of each other. It first
+    sweeps over buckets of scores, and sorts only the rows of the buckets that could hold a better cut.
+    """
+    low, high = math.inf, -math.inf
+    for i in range(len(scores)):
+        low, high = min(low, scores[i]), max(high, scores[i])
+    count = min(MOST_BUCKETS, 1 + len(scores) // ROWS_PER_BUCKET)
+    scale = (count - 0.5) / max(high - low, 1e-300)
+    below, first, last = _buckets(scores, positive, weights, low, scale, count)
+    negatives, reach = below[count, 0], max(1.0, abs(low), abs(high))
+    offset, least = high + reach, _energy(0.0, below[count, 1], caps, penalty)
+    previous = low - 2 * reach
+    for b in range(count):
+        energy = _energy(negatives - below[b, 0], below[b, 1], caps, penalty)
+        if first[b] <= last[b]:
+            if energy < least and first[b] - previous > tie:
+                offset, least = (previous + first[b]) / 2, energy
+            previous = last[b]
+    is_open = np.empty(count, np.bool_)
+    for b in range(count):
+        hope = _energy(negatives - below[b + 1, 0], below[b, 1], caps, penalty)
+        is_open[b] = hope < least and last[b] - first[b] > tie
+    rows, size = np.empty(len(scores) + 1, np.int64), 0
+    for i in range(len(scores)):
+        rows[size] = i
+        size += is_open[int((scores[i] - low) * scale)]
+    _sort_by(rows, size, scores)
+    bucket, alarms, missed = -1, 0.0, 0.0
+    for place in range(size):
+        i = rows[place]
+        b, energy = int((scores[i] - low) * scale), _energy(alarms, missed, caps, penalty)
+        if b != bucket:
+            bucket, alarms, missed = b, negatives - below[b, 0], below[b, 1]
+        elif energy < least and scores[i] - previous > tie:
+            offset, least = (previous + scores[i]) / 2, energy
+        alarms -= weights[i] * (1 - positive[i])
+        missed += weights[i] * positive[i]
+        previous = scores[i]
+    return offset, least
+
+
+@kernel
+def _buckets(
+    scores: Floats, positive: Mask, weights: Floats, low: float, scale: float, count: int
+) -> tuple[Floats, Floats, Floats]:
+    """Each class's weight below each bucket, and each bucket's least and greatest score."""
+    below, first, last = np.zeros((count + 1, 2)), np.empty(count), np.empty(count)
+    for b in range(count):
+        first[b], last[b] = math.inf, -math.inf
+    for i in range(len(scores)):
+        b = int((scores[i] - low) * scale)
+        below[b + 1, np.int64(positive[i])] += weights[i]
+        first[b], last[b] = min(first[b], scores[i]), max(last[b], scores[i])
+    for b in range(count):
+        below[b + 1, 0] += below[b, 0]
+        below[b + 1, 1] += below[b, 1]
+    return below, first, last
+
+
+@kernel
+def _sort_by(rows: Ints, size: int, scores: Floats) -> None:
+    """Shell sort of the first `size` rows, which compiles in a fraction of the time of `np.argsort`."""
+    gap = size
+    while gap > 1:
+        gap = max(1, gap * 5 // 11) | 1
+        for start in range(gap, size):
+            row, place = rows[start], start
+            while place >= gap and scores[rows[place - gap]] > scores[row]:
+                rows[place] = rows[place - gap]
+                place -= gap
+            rows[place] = row

@@ -1,0 +1,118 @@
+"""The best few columns: forward selection, then swaps, each subset judged by a short search for its plane."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from mipdisc.arrays import Floats, Ints
+from mipdisc.heuristics.chart import Chart, Rows
+from mipdisc.heuristics.effort import Effort
+from mipdisc.heuristics.plane import search_plane
+from mipdisc.heuristics.task import best_of
+from mipdisc.problem import Problem
+from mipdisc.rule import Rule
+
+SUBSETS = 240  # that get a short search, at budget 1
+GLANCE = 0.02  # the budget of that search
+FINALS = ((12, 0.15), (3, 1.0))  # how many of the best subsets go on, and the share of the budget of each
+JUDGED_ROWS = 10_000  # subsets of a larger table are compared on a sample
+
+Subset = tuple[int, ...]
+
+
+class SubsetSearch:
+    """One thread's search under `max_features`."""
+
+    def __init__(self, problem: Problem, limit: int, effort: Effort) -> None:
+        self.problem, self.limit, self.effort = problem, limit, effort
+        self.sample = Rows.of(problem).sample(JUDGED_ROWS, effort.rng)
+        self.screen = Screen(self.sample, problem.column_of, len(problem.columns))
+        self.ranks: dict[Subset, tuple[float, float]] = {}
+        self.planes: dict[Subset, Rule] = {}
+
+    def rules(self, start: Rule | None) -> Iterator[Rule]:
+        """Rules that are worth a recount; the last ones are the finalists'."""
+        quota = math.ceil(SUBSETS * self.effort.budget * min(1.0, 8 / self.limit))
+        least, glance = (math.inf, math.inf), self.effort.with_budget(GLANCE).within(0.7)
+        for subset in self._subsets(start, quota):
+            self._search(subset, self.sample, glance)
+            if self.ranks[subset] < least:
+                least = self.ranks[subset]
+                yield self.planes[subset]
+            if glance.expired:
+                break
+        whole = Rows.of(self.problem)
+        finalists = sorted(self.ranks, key=self.ranks.__getitem__)
+        for (count, share), rows in zip(FINALS, (self.sample, whole), strict=True):
+            finalists = finalists[: math.ceil(count * min(self.effort.budget, 2.0))]
+            for place, subset in enumerate(finalists):
+                if not self.effort.expired:
+                    effort = self.effort.with_budget(share * self.effort.budget)
+                    self._search(subset, rows, effort.within(share / (len(finalists) - place)))
+                    yield self.planes[subset]
+            finalists.sort(key=self.ranks.__getitem__)
+
+    def _subsets(self, start: Rule | None, quota: int) -> Iterator[Subset]:
+        """The subsets to judge. Each is in `ranks` by the time that the next is asked for."""
+        chosen: Subset = ()
+        for _ in range(self.limit):
+            larger = self._promising([chosen], math.ceil(quota / (3 * self.limit)))
+            yield from larger
+            chosen = min(larger, key=self.ranks.__getitem__)
+        if start and start.used_columns:
+            used = self.problem.column_of[np.flatnonzero(start.planes[0].weights)]
+            self.planes[subset := tuple(np.unique(used).tolist())] = start
+            yield subset
+        expanded: set[Subset] = set()
+        while len(self.ranks) < quota:
+            waiting = [
+                subset for subset in self.ranks if len(subset) == self.limit and subset not in expanded
+            ]
+            if not waiting:
+                return
+            expanded.add(chosen := min(waiting, key=self.ranks.__getitem__))
+            smaller = [chosen[:place] + chosen[place + 1 :] for place in range(self.limit)]
+            yield from self._promising(smaller, min(quota - len(self.ranks), math.ceil(quota / 6)))
+
+    def _promising(self, bases: list[Subset], count: int) -> list[Subset]:
+        """The subsets with one more column than a base, not yet judged, that the screen likes best."""
+        fits = np.array([self.screen.fits(base) for base in bases])
+        found: list[Subset] = []
+        for at in np.argsort(-fits, axis=None, kind="stable"):
+            base, column = bases[at // fits.shape[1]], int(at % fits.shape[1])
+            subset = tuple(sorted((*base, column)))
+            if column not in base and subset not in self.ranks:
+                found.append(subset)
+            if len(found) == count:
+                break
+        return found
+
+    def _search(self, subset: Subset, rows: Rows, effort: Effort) -> None:
+        chart = Chart.of(self.problem, rows, features=np.isin(self.problem.column_of, subset))
+        known = self.planes.get(subset)
+        found = best_of(*search_plane(chart.task, effort, known and chart.point(known.planes[0])))
+        self.ranks[subset] = found.excess, found.errors + chart.cancelled
+        self.planes[subset] = chart.rule((found.point,), (True,))
+
+
+class Screen:
+    """Least squares on the classes: a rough and very cheap guess at which column to add."""
+
+    def __init__(self, rows: Rows, column_of: Ints, columns: int) -> None:
+        shares = rows.weights / rows.weights.sum()
+        table = np.column_stack([rows.points - rows.points[shares.argmax()], rows.positive])
+        table = (table - shares @ table) * np.sqrt(shares)[:, None]
+        lengths = np.linalg.norm(table, axis=0)
+        table /= np.where(lengths > 0, lengths, 1.0)
+        self.correlations: Floats = table.T @ table
+        self.column_of, self.columns = column_of, columns
+
+    def fits(self, base: Subset) -> Floats:
+        """For each column, about the share of the classes' variance that it and `base` explain."""
+        used = np.flatnonzero(np.isin(self.column_of, base))
+        links = self.correlations[used]
+        explained = np.linalg.solve(links[:, used] + 1e-9 * np.eye(len(used)), links)
+        shared = self.correlations[-1] - explained[:, -1] @ links
+        left = np.maximum(1 - (explained * links).sum(axis=0), 1e-6)
+        return 1 - shared[-1] + np.bincount(self.column_of, (shared**2 / left)[:-1], minlength=self.columns)
