@@ -1,6 +1,5 @@
 """Cross-validation of any method, beside two linear baselines on the same folds."""
 
-import inspect
 import time
 import warnings
 from collections import Counter
@@ -21,7 +20,7 @@ from mipdisc.arrays import Floats, Ints, Label, Mask, Table
 from mipdisc.display import aligned, amount, counted, printable
 from mipdisc.encoding import as_frame, encode
 from mipdisc.errors import InputError, MipdiscWarning, require_whole
-from mipdisc.problem import Problem
+from mipdisc.problem import PROBLEM_OPTIONS, Problem
 from mipdisc.result import Result
 
 _SIDE_CONSTRAINTS = ("max_features", "signs", "integer_weights", "max_error_rate")
@@ -117,7 +116,7 @@ def evaluate(
     """
     began = time.monotonic()
     _refuse_shared_state(X, y, options)
-    stated = {name: options.pop(name) for name in inspect.signature(Problem).parameters if name in options}
+    stated = {name: options.pop(name) for name in PROBLEM_OPTIONS & options.keys()}
     whole = Problem(X, y, **stated)
     plan = _Plan.of(whole, as_frame(X), stated, options | {"seed": seed}, baselines)
     splits = _split(whole, folds, seed)

@@ -25,10 +25,14 @@ Save = Annotated[Path | None, flag("RULE.json", "Save the rule, for `mipdisc pre
 
 
 @dataclass(frozen=True)
-class DataFlags:
+class TableFlags:
     table: Annotated[Path | None, file_argument("TABLE", "A CSV, TSV or .xlsx file with a header.")] = None
     target: Annotated[str | None, flag("COLUMN", "The column that holds the two classes.")] = None
     dataset: Annotated[str | None, flag("NAME", "A benchmark table, such as iris, in place of TABLE.")] = None
+
+
+@dataclass(frozen=True)
+class DataFlags(TableFlags):
     features: Annotated[list[str] | None, flag("A,B", "Use only these columns.")] = None
     drop: Annotated[list[str] | None, flag("A,B", "Leave these columns out.")] = None
     categorical: Annotated[list[str] | None, flag("A,B", "Read these columns as categories.")] = None

@@ -13,6 +13,7 @@ from mipdisc.cli.flags import (
     Save,
     SideFlags,
     StartFlags,
+    TableFlags,
     file_argument,
     flag,
 )
@@ -71,22 +72,25 @@ def export(
 def read_solution(
     map_file: Annotated[Path, file_argument("MAP.json", "The map that `export` wrote.")],
     solution: Annotated[Path, file_argument("SOLUTION", "The solver's solution file.")],
-    data: DataFlags,
+    data: TableFlags,
     layout: LayoutFlags,
-    side: SideFlags,
     save: Save = None,
     as_json: Json = False,
 ) -> int:
-    """Turn a solver's solution of an exported model into a recounted rule.
+    """Turn a solver's solution file into a recounted rule.
 
-    Give the table, its options and the side constraints as they were given to `export`.
+    The map remembers the columns, weights and side constraints that `export` was given.
     """
-    from mipdisc.cli.inputs import read_question
+    from mipdisc.cli.inputs import open_table
+    from mipdisc.pipeline.model_map import read_map
+    from mipdisc.tables.values import read_features, read_labels
 
     require_outputs({"--save": save}, map_file, solution, data.table)
-    problem = read_question(data, layout, side).problem()
+    exported, (sheet, target) = read_map(map_file).question, open_table(data, layout)
+    text_columns = set(exported["columns"]) - set(exported["features"])
+    X, y = read_features(sheet, exported["columns"], text_columns), read_labels(sheet, target)
     with holding_warnings():
-        result = mipdisc.read_solution(map_file, solution, problem)
+        result = mipdisc.read_solution(map_file, solution, X, y)
     return report(result, as_json, save)
 
 
@@ -94,5 +98,5 @@ def solvers() -> None:
     """List the solvers that are installed, and how to get the rest."""
     from mipdisc.solvers import available
 
-    for name, version, hint in available():
+    for name, version, hint in [("builtin", mipdisc.__version__, ""), *available()]:
         print(f"{name:<9}{version or f'not installed: {hint}'}")

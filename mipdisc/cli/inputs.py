@@ -9,7 +9,15 @@ import pandas as pd
 
 from mipdisc import datasets
 from mipdisc.arrays import Label
-from mipdisc.cli.flags import DataFlags, LayoutFlags, ModelFlags, SideFlags, SolveFlags, StartFlags
+from mipdisc.cli.flags import (
+    DataFlags,
+    LayoutFlags,
+    ModelFlags,
+    SideFlags,
+    SolveFlags,
+    StartFlags,
+    TableFlags,
+)
 from mipdisc.cli.output import say
 from mipdisc.display import counted
 from mipdisc.errors import InputError
@@ -31,7 +39,7 @@ class Question:
 
 
 def read_question(data: DataFlags, layout: LayoutFlags, side: SideFlags) -> Question:
-    sheet, target = _open(data, layout)
+    sheet, target = open_table(data, layout)
     y = read_labels(sheet, target)
     names = _feature_names(sheet, data, target)
     X = read_features(sheet, names, _columns(sheet, data.categorical))
@@ -83,7 +91,8 @@ def fit_options(
     }
 
 
-def _open(data: DataFlags, layout: LayoutFlags) -> tuple[Sheet, str]:
+def open_table(data: TableFlags, layout: LayoutFlags) -> tuple[Sheet, str]:
+    """The table, and the name of its target column."""
     if data.dataset is not None and data.table is None:
         X, y = datasets.load(data.dataset)
         return Sheet.of(data.dataset, X.assign(label=y)), data.target or "label"
