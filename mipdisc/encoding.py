@@ -147,11 +147,11 @@ def _filled(cells: pd.Series, column: Column, remedy: str) -> pd.Series:
 def _numbers(cells: pd.Series, column: Column) -> Floats:
     if cells.dtype.kind == "c":
         raise InputError(f"column {column.name!r} holds complex numbers")
-    try:
-        values = cells.to_numpy(dtype=float)
-    except (TypeError, ValueError) as error:
-        strays = cells[pd.to_numeric(cells, errors="coerce").isna()]
-        raise _stray_cell(column.name, strays if len(strays) else cells) from error
+    if cells.dtype.kind not in "biuf":
+        strays = cells[pd.to_numeric(cells.astype(object), errors="coerce").isna()]
+        if len(strays):
+            raise _stray_cell(column.name, strays)
+    values = cells.to_numpy(dtype=float)
     usable = np.abs(values) <= MAX_MAGNITUDE
     if not usable.all():
         row = int(usable.argmin())

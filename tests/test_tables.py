@@ -87,6 +87,7 @@ def test_tsv_has_tabs(saved):
         (CLEAN.replace("Bonn", '"Bonn'), {}, "quote"),
         (CLEAN.replace("town", "size"), {}, "two columns .* 'size'"),
         (SEMICOLONS.replace("30,25", "1.234"), {"sep": ";", "decimal": ","}, "'1.234' in row 4"),
+        (CLEAN.replace("size", "Size"), {}, "but has 'Size'"),
         ("size,town,paid\n", {}, "no rows"),
         ("", {}, "nothing in row 1"),
         (CLEAN, {"encoding": "klingon"}, "unknown --encoding"),

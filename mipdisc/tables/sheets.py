@@ -69,16 +69,21 @@ class Sheet:
             if columns.count(name) > 1:
                 raise InputError(f"two columns of {self.path} are named {name!r}: rename one")
             if name not in columns:
-                options = "--sheet or --skip-rows" if is_workbook(self.path) else "--sep or --skip-rows"
-                raise InputError(
-                    f"{self.path} has no column {name!r}; its header has {self.listing} "
-                    f"(if that is not its header, see {options})"
-                )
+                raise InputError(f"{self.path} has no column {name!r}{self._why_not(name)}")
 
     def texts(self, name: str) -> pd.Series:
         """One column as text; a workbook's numbers are spelled with the layout's decimal mark."""
         cells = self.cells[name]
         return cells.map(self._spelled).astype(object) if is_workbook(self.path) else cells
+
+    def _why_not(self, name: str) -> str:
+        for other in self.cells.columns:
+            if other.casefold() == name.casefold():
+                return f", but has {other!r}: the case of a name matters"
+        if len(self.header) == 1 and not is_workbook(self.path):
+            return f", only the one column {self.listing}: name the separator with --sep, such as ';' or tab"
+        options = "--sheet and --skip-rows" if is_workbook(self.path) else "--skip-rows"
+        return f"; its header has {self.listing} (if that is not its header, see {options})"
 
     def _spelled(self, cell: Any) -> str:
         return repr(cell).replace(".", self.layout.decimal) if isinstance(cell, float) else str(cell)
