@@ -28,8 +28,9 @@ def drawing(ax: Axes | None) -> Iterator[Axes]:
 
 
 def legend(ax: Axes) -> None:
-    """A legend in one row under the title's place, where it hides no data."""
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, frameon=False, borderpad=0, handletextpad=0.4)
+    """A legend in one row above the Axes, where it hides no data, and never wider than they are."""
+    tight = {"borderpad": 0, "borderaxespad": 0.3, "handletextpad": 0.1, "frameon": False}
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1, 1, 0), mode="expand", ncols=3, **tight)
 
 
 def rule_of(result: Result | Rule) -> Rule:

@@ -8,7 +8,7 @@ from mipdisc.result import Result
 from mipdisc.rule import Rule
 
 QUESTION, LEAF = 0.31, 0.86  # the centres of the two columns, as shares of the width
-LETTERS = 46  # in a line of a question
+LETTERS = 38  # in a line of a question
 GAP = 3.5  # between two questions, in lines
 
 
@@ -29,7 +29,7 @@ def tree(result: Result | Rule, *, ax: Axes | None = None) -> Axes:
         ax.set_axis_off()
         width, height = ax.bbox.size * 72 / ax.figure.dpi
         longest = max([LETTERS, *(len(line) for lines in questions for line in lines)])
-        size = min(10, height / sum(heights) / 1.25, 0.95 * width / longest)
+        size = min(10, height / sum(heights) / 1.25, width / longest)
 
         def box(across: float, level: int, text: str, colour: str) -> Axes:
             frame = {"boxstyle": "round,pad=0.5", "facecolor": (colour, 0.2), "edgecolor": colour}
@@ -51,5 +51,7 @@ def _arrow(ax: Axes, answer: str, start: Axes, end: Axes, size: float) -> None:
     )
     tail, head = start.get_bbox_patch(), end.get_bbox_patch()
     arrow = {"arrowstyle": "-|>", "color": INK, "shrinkA": 0, "shrinkB": 0}
-    ax.annotate("", entering, leaving, xycoords=head, textcoords=tail, arrowprops=arrow)
-    ax.annotate(answer, leaving, beside, xycoords=tail, textcoords="offset points", size=size)
+    ax.annotate("", entering, leaving, xycoords=head, textcoords=tail, arrowprops=arrow, in_layout=False)
+    ax.annotate(
+        answer, leaving, beside, xycoords=tail, textcoords="offset points", size=size, in_layout=False
+    )

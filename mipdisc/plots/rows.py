@@ -95,11 +95,11 @@ class _Rows:
         many = len(places) > MANY
         size = 4 if many else 16
         for side, marker in enumerate("o^"):
-            name = f"class {printable(self.labels[side])}"
+            name = f" {printable(self.labels[side])}"  # a legend skips a name that starts with _
             style = {"color": COLOURS[side], "marker": marker, "linewidths": 0, "alpha": 0.8}
             ax.scatter(*places[self.positive == side].T, size, label=name, rasterized=many, **style)
         ring = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.3 if many else 0.8}
-        name = f"misclassified ({self.wrong.sum():,} of {len(places):,})"
+        name = f" {self.wrong.sum():,} wrong"
         ax.scatter(*places[self.wrong].T, 4 * size, label=name, rasterized=many, **ring)
         legend(ax)
 

@@ -30,7 +30,7 @@ def features(results: Mapping[int, Result], *, ax: Axes | None = None) -> Axes:
 
 
 def _errors_and_bounds(ax: Axes, across: object, errors: object, bounds: object, **style: object) -> None:
-    ax.plot(across, errors, "o-", color=COLOURS[0], label="best rule found", clip_on=False, **style)
-    ax.plot(across, bounds, ".--", color=COLOURS[1], label="lower bound", clip_on=False, **style)
+    ax.plot(across, errors, "o-", color=COLOURS[0], label=" best rule", clip_on=False, **style)
+    ax.plot(across, bounds, ".--", color=COLOURS[1], label=" lower bound", clip_on=False, **style)
     ax.set(ylabel="training errors", ylim=(0, None))
     legend(ax)
