@@ -1,0 +1,88 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from mipdisc import InputError
+from mipdisc.estimators import HyperplaneClassifier, PiecewiseLinearClassifier, SPSTreeClassifier
+from tests import brute
+
+QUICK = {"heuristic_only": True, "budget": 0.02}
+ALL = [HyperplaneClassifier(**QUICK), SPSTreeClassifier(**QUICK), PiecewiseLinearClassifier(**QUICK)]
+EXCEPTIONS = {
+    "check_class_weight_classifiers": "It wants 87% of new rows to get the heavy class, but the optimal rule "
+    "gives the light class whatever room the heavy one's training rows leave.",
+}
+
+
+@parametrize_with_checks(ALL, expected_failed_checks=lambda _: EXCEPTIONS)
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_coefficients_are_those_of_an_optimal_plane(seed):
+    X, y = brute.grid_table(seed)
+    weights = np.random.default_rng(seed).integers(1, 4, len(y))
+    model = HyperplaneClassifier(class_weight={1: 2}).fit(X, y.astype(int), weights)
+    costs = weights * (1 + y)
+    assert model.result_.errors == costs[model.predict(X) != y].sum() == brute.best_plane(X, y, costs)
+    assert model.decision_function(X) == pytest.approx(X @ model.coef_[0] + model.intercept_)
+
+
+def test_side_constraints_show_in_the_coefficients():
+    X, y = brute.grid_table(1, features=3)
+    model = HyperplaneClassifier(max_features=2, signs={"x0": "-"}, integer_weights=2).fit(X, y)
+    assert model.result_.errors == brute.best_plane(X, y, max_features=2, signs=[-1, 0, 0], integer_weights=2)
+    assert set(model.coef_[0]) <= {-2, -1, 0, 1, 2}
+    assert np.count_nonzero(model.coef_) <= 2
+    assert model.coef_[0, 0] <= 0
+
+
+def test_constraints_that_admit_no_rule_raise():
+    with pytest.raises(InputError, match="infeasible"):
+        HyperplaneClassifier(max_error_rate={0: 0, 1: 0}).fit([[0], [1], [2]], [0, 1, 0])
+
+
+@pytest.mark.parametrize("model", [SPSTreeClassifier(2), PiecewiseLinearClassifier(2, convex="in")])
+def test_two_planes_cut_out_a_band(model):
+    X, y = np.arange(9.0)[:, None], ["out"] * 3 + ["in"] * 3 + ["out"] * 3
+    assert model.fit(X, y).predict(X).tolist() == y
+    scores = model.decision_function(X)
+    assert scores[0] > scores[2] > 0 > scores[4]
+
+
+def test_a_frame_may_have_text_and_gaps_and_the_model_pickles():
+    X = pd.DataFrame({"town": ["a", "b", "b", "c", None, "a"], "size": [1, 2, None, 4, 5, 6]})
+    y = ["low", "high", "high", "low", "low", "low"]
+    model = pickle.loads(pickle.dumps(HyperplaneClassifier(missing="median").fit(X, y)))
+    assert model.predict(X).tolist() == y
+    assert model.feature_names_in_.tolist() == ["town", "size"]
+
+
+def test_a_grid_search_runs_pipelines_in_two_processes():
+    X, species = load_iris(return_X_y=True)
+    pipeline = make_pipeline(StandardScaler(), SPSTreeClassifier(heuristic_only=True, budget=0.1))
+    search = GridSearchCV(
+        pipeline,
+        {"spstreeclassifier__depth": [1, 2]},
+        cv=StratifiedKFold(2, shuffle=True, random_state=0),
+        n_jobs=2,
+        error_score="raise",
+    )
+    assert search.fit(X, species == 1).best_params_ == {"spstreeclassifier__depth": 2}
+
+
+@pytest.mark.parametrize("model", ALL)
+def test_one_against_the_rest_handles_three_classes(model):
+    corners = np.array([[0, 0], [10, 0], [0, 10]])
+    y = np.repeat(np.arange(3), 10)
+    X = corners[y] + np.random.default_rng(0).normal(size=(30, 2))
+    assert OneVsRestClassifier(model).fit(X, y).score(X, y) == 1
