@@ -79,6 +79,11 @@ def encode(frame: pd.DataFrame, columns: Sequence[Column], needed: Collection[st
     return matrix
 
 
+def category_name(cell: object) -> str:
+    """A cell as a category. The code 3 is still 3 when a gap has turned its column into floats."""
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
+
+
 def _learn_column(name: str, cells: pd.Series, fill: bool) -> Column:
     present = cells.dropna()
     if present.empty:
@@ -119,7 +124,7 @@ def _require_plain_words(name: str, texts: pd.Series) -> None:
 
 
 def _texts(cells: pd.Series) -> pd.Series:
-    return cells.astype(str).str.strip()
+    return cells.astype(object).map(category_name).astype(object)
 
 
 def _stray_cell(name: str, strays: pd.Series) -> InputError:

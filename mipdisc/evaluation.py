@@ -18,7 +18,7 @@ from sklearn.preprocessing import StandardScaler
 import mipdisc
 from mipdisc.arrays import Floats, Ints, Label, Mask, Table
 from mipdisc.display import aligned, amount, counted, printable
-from mipdisc.encoding import as_frame, encode
+from mipdisc.encoding import as_frame, category_name, encode
 from mipdisc.errors import InputError, MipdiscWarning, require_whole
 from mipdisc.problem import PROBLEM_OPTIONS, Problem
 from mipdisc.result import Result
@@ -164,7 +164,7 @@ class _Plan:
         frame = frame.iloc[whole.row_numbers].copy()
         for column in whole.columns:
             if column.categories:  # text stays text in a fold, however few of its rows the fold has
-                texts = frame[column.name].map(lambda cell: str(cell).strip(), na_action="ignore")
+                texts = frame[column.name].map(category_name, na_action="ignore")
                 signed = any(name in (stated.get("signs") or ()) for name in column.features)
                 # A sign is relative to the baseline category, which must then be the same in each fold.
                 frame[column.name] = pd.Categorical(texts.astype(object), column.categories, ordered=signed)
@@ -187,10 +187,7 @@ class _Plan:
             guesses = {"mipdisc": _guess(problem, result, unseen)}
             if self.baselines:
                 free = self.problem(train, without=_SIDE_CONSTRAINTS)
-                limit = self.fit_options.get("time_limit", 60)
-                rlp = mipdisc.fit(
-                    free, formulation="rlp", warm_start=False, time_limit=limit and max(limit, 60)
-                )
+                rlp = mipdisc.fit(free, formulation="rlp", warm_start=False, time_limit=None)
                 guesses |= {"rlp": _guess(free, rlp, unseen), "logistic": _logistic(free, unseen)}
         return result, guesses
 

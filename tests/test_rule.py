@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from mipdisc import InputError, MipdiscWarning, Plane, Rule
+from mipdisc.encoding import Column
 
 FIXTURES = Path(__file__).parent / "fixtures"
 PLAIN, ENCODED = FIXTURES / "rule-format-1.json", FIXTURES / "rule-format-2.json"
@@ -24,6 +25,11 @@ def test_format_2_remembers_categories_and_medians():
         {"debt": [6, 6, None, None, 3], "region": [None, "west", "south", "north", " south"]}
     )
     assert Rule.load(ENCODED).predict(table).tolist() == ["yes", "no", "yes", "no", "yes"]
+
+
+def test_whole_codes_match_their_categories_as_floats_too():
+    rule = Rule(("ward=2",), (Plane((1,), 0.5, "b"),), "a", (Column("ward", ("1", "2"), "1"),))
+    assert rule.predict(pd.DataFrame({"ward": [1, 2, None]})).tolist() == ["a", "b", "a"]
 
 
 def test_an_unseen_category_is_reported_and_counts_as_the_baseline():
