@@ -168,6 +168,12 @@ def test_an_export_comes_back_through_a_solver(flags):
     )
 
 
+@pytest.mark.parametrize("positive", ["yes", "no"])
+def test_an_export_takes_the_sign_of_c_that_holds_its_start(positive):
+    ran = run("export", *FIT[1:], "-o", "m.lp", "--formulation", "glover1", "--positive", positive, "--quiet")
+    assert ran == (0, "m.lp\nm.lp.map.json\nm.lp.start.sol\n", "")
+
+
 def test_a_cold_export_has_no_start():
     assert len(run("export", *FIT[1:], "-o", "m.lp", "--no-warm-start").out.split()) == 2
 

@@ -1,7 +1,7 @@
 """The commands that deal with solvers outside mipdisc: `export`, `read-solution` and `solvers`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import mipdisc
 from mipdisc.cli.flags import (
@@ -43,7 +43,8 @@ def export(
         raise InputError(f"--output must end in .lp or .mps, not {output}")
     if model.split:
         raise InputError("--split makes 2n models and a file holds one: choose it with --face")
-    require_outputs({"--output": output, "the map": output.with_name(f"{output.name}.map.json")}, data.table)
+    map_file, start_file = Path(f"{output}.map.json"), Path(f"{output}.start.sol")
+    require_outputs({"--output": output, "the map": map_file, "the start": start_file}, data.table)
     problem = read_question(data, layout, side).problem()
     options = model_options(model, problem.labels)
     options |= {name: value for name in ("margin", "cuts") if (value := getattr(model, name)) is not None}
@@ -62,9 +63,19 @@ def export(
             ).rule
     if warm and formulation == "glen":
         options.setdefault("convex", warm.otherwise)
-    built = mipdisc.build(problem, formulation, depth=model.depth, **options)
-    for path in mipdisc.export(built, output, warm_start=warm, solver=solver, warm_mode=start.warm_mode):
-        print(printable(path))
+
+    def write(**choice: Any) -> list[Path]:
+        built = mipdisc.build(problem, formulation, depth=model.depth, **options, **choice)
+        return mipdisc.export(built, output, warm_start=warm, solver=solver, warm_mode=start.warm_mode)
+
+    if warm and start.warm_mode != "cutoff" and formulation in ("glover1", "sps") and "sign" not in options:
+        with holding_warnings():
+            written = write(sign=1)
+        if start_file not in written:  # only the other sign of C can hold the heuristic's rule
+            written = write(sign=-1)
+    else:
+        written = write()
+    print(*map(printable, written), sep="\n")
     if warm and not quiet:
         say(f"The heuristic's rule makes {amount(problem.errors(warm))} errors.")
 

@@ -13,7 +13,6 @@ from mipdisc.display import amount, counted
 if TYPE_CHECKING:
     from mipdisc.result import Progress
 
-LIVE_PERIOD = 0.1
 PLAIN_PERIOD = 5.0
 
 
@@ -21,17 +20,14 @@ PLAIN_PERIOD = 5.0
 def status_line(quiet: bool) -> Iterator[Callable[[str], None]]:
     """Yield a function that shows the latest state, at a pace that suits standard error."""
     if quiet or not sys.stderr.isatty():
-        yield _throttled(say, math.inf if quiet else PLAIN_PERIOD)
+        yield _plain_lines(math.inf if quiet else PLAIN_PERIOD)
         return
     from rich.console import Console
-    from rich.live import Live
     from rich.text import Text
 
-    # While it is live, Rich puts whatever else goes to standard error above the line.
-    with Live(
-        console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
-    ) as live:
-        yield _throttled(lambda line: live.update(Text(line), refresh=True), LIVE_PERIOD)
+    # While it is live, Rich puts whatever else is printed above the line.
+    with Console(stderr=True).status("", spinner="line", refresh_per_second=5) as status:
+        yield lambda line: status.renderable.update(text=Text(line))
 
 
 class RunProgress:
@@ -89,13 +85,13 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s"
 
 
-def _throttled(show: Callable[[str], None], period: float) -> Callable[[str], None]:
-    due = time.monotonic() + (0 if period == LIVE_PERIOD else period)
+def _plain_lines(period: float) -> Callable[[str], None]:
+    due = time.monotonic() + period
 
     def sometimes(line: str) -> None:
         nonlocal due
         if time.monotonic() >= due:
             due = time.monotonic() + period
-            show(line)
+            say(line)
 
     return sometimes
