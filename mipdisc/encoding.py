@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -51,6 +52,8 @@ def as_frame(X: Table, names: Sequence[str] | None = None) -> pd.DataFrame:
         array = np.asarray(X)
     except ValueError as error:
         raise InputError("the rows of X differ in length") from error
+    if array.ndim == 0:
+        raise InputError(f"X must be a DataFrame or a dense array, not {type(X).__name__}")
     if array.ndim != 2:
         raise InputError(f"X must be a table of rows by features, but its shape is {array.shape}")
     if names is not None and len(names) != array.shape[1]:
@@ -88,11 +91,11 @@ def _learn_column(name: str, cells: pd.Series, fill: bool) -> Column:
     present = cells.dropna()
     if present.empty:
         raise InputError(f"column {name!r} is empty: drop it (--drop)")
-    if cells.dtype.kind in "mM":
+    if cells.dtype.kind in "mM" or isinstance(cells.dtype, pd.PeriodDtype):
         raise InputError(f"column {name!r} holds dates or times: turn it into numbers, or drop it (--drop)")
     declared = isinstance(cells.dtype, pd.CategoricalDtype)
     if not declared and (cells.dtype.kind != "O" or pd.to_numeric(present, errors="coerce").notna().all()):
-        return Column(name, fill=float(np.median(_numbers(present, Column(name)))) if fill else None)
+        return Column(name, fill=_median(_numbers(present, Column(name))) if fill else None)
     texts = _texts(present)
     counts = texts.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     if not declared:
@@ -104,6 +107,12 @@ def _learn_column(name: str, cells: pd.Series, fill: bool) -> Column:
         )
     order = _texts(cells.cat.categories.to_series()).unique() if declared and cells.cat.ordered else None
     return Column(name, tuple(counts.index if order is None else order), counts.index[0] if fill else None)
+
+
+def _median(values: Floats) -> float:
+    """The median as a person would write it: that of 0.1 and 0.2 is 0.15, not 0.15000000000000002."""
+    middle = (float(np.quantile(values, 0.5, method=side)) for side in ("lower", "higher"))
+    return float(sum(Fraction(repr(value)) for value in middle) / 2)
 
 
 def _require_plain_words(name: str, texts: pd.Series) -> None:

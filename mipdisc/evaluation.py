@@ -217,11 +217,17 @@ def _guess(problem: Problem, result: Result, unseen: pd.DataFrame) -> Mask:
     if result.status == "interrupted":
         raise KeyboardInterrupt
     if result.rule is None:
-        return np.full(len(unseen), problem.weights[problem.y].sum() > problem.weights[~problem.y].sum())
+        return _heavier_class(problem, len(unseen))
     return np.asarray(result.rule.predict(unseen).astype(object) == problem.labels[1])
 
 
+def _heavier_class(problem: Problem, rows: int) -> Mask:
+    return np.full(rows, problem.weights[problem.y].sum() > problem.weights[~problem.y].sum())
+
+
 def _logistic(problem: Problem, unseen: pd.DataFrame) -> Mask:
+    if not problem.features:  # every column has one category
+        return _heavier_class(problem, len(unseen))
     scaler = StandardScaler().fit(problem.X)
     model = LogisticRegression(max_iter=1000)
     model.fit(scaler.transform(problem.X), problem.y, sample_weight=problem.weights / problem.weights.mean())

@@ -68,6 +68,11 @@ def test_a_sign_on_a_category_means_the_same_in_every_fold():
     assert scores.accuracy == 1
 
 
+def test_a_table_that_says_nothing_scores_as_the_larger_class():
+    scores = evaluate(pd.DataFrame({"town": ["a"] * 6}), [0, 0, 0, 0, 1, 1], folds=2)
+    assert scores.confusion == scores.baselines["logistic"].confusion == [[4, 0], [2, 0]]
+
+
 def test_a_fold_without_a_rule_is_reported():
     with pytest.warns(MipdiscWarning, match="2 folds found no rule"):
         scores = evaluate(np.ones((4, 1)), [0, 1] * 2, folds=2, baselines=False, max_error_rate={0: 0, 1: 0})

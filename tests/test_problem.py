@@ -20,6 +20,7 @@ def column(*cells):
         (X, ["no", None, "yes", "no"], "label of row 1 is missing"),
         (np.empty((0, 2)), [], "no rows"),
         (np.empty((4, 0)), Y, "no features"),
+        ({"a": [1, 2, 3, 4]}, Y, "not dict"),
         ([1, 2, 3, 4], Y, "rows by features"),
         ([[1, 2], [3], [4, 5], [6, 7]], Y, "differ in length"),
         (np.zeros((4, 1001)), Y, "past the limit"),
@@ -79,6 +80,10 @@ def test_the_most_common_category_is_the_baseline():
 def test_declared_categories_may_look_like_numbers_and_choose_their_baseline():
     cells = pd.Categorical(["1", "3+", "1", "0"], ["0", "1", "3+"], ordered=True)
     assert Problem(pd.DataFrame({"c": cells}), Y).features == ("c=1", "c=3+")
+
+
+def test_a_median_is_the_decimal_between_its_neighbours():
+    assert Problem(column(0.1, 0.2, None, None), Y, missing="median").columns[0].fill == 0.15
 
 
 def test_missing_values_are_dropped_or_filled():

@@ -37,4 +37,8 @@ def rule_of(result: Result | Rule) -> Rule:
     rule = result.rule if isinstance(result, Result) else result
     if rule is None:
         raise InputError("the result has no rule to draw")
+    if not isinstance(rule, Rule):
+        raise InputError(
+            f"pass a Result, such as an estimator's result_, or a Rule, not {type(rule).__name__}"
+        )
     return rule

@@ -10,7 +10,7 @@ from mipdisc.display import printable
 from mipdisc.encoding import as_frame, encode
 from mipdisc.errors import InputError
 from mipdisc.plots.canvas import COLOURS, INK, Axes, drawing, legend, rule_of
-from mipdisc.problem import Problem
+from mipdisc.problem import Problem, as_problem
 from mipdisc.result import Result
 from mipdisc.rule import Rule, leaf_of
 
@@ -81,7 +81,7 @@ class _Rows:
         whole = [c.name for c in rule.columns if c.name in frame and frame[c.name].notna().all()]
         spare = whole[:2] if len(rule.used_columns) < 2 else []  # `regions` needs a second axis
         points = encode(frame, rule.columns, [*rule.used_columns, *spare])
-        classes = Problem(np.zeros((len(points), 1)), y)
+        classes = as_problem(np.zeros((len(points), 1)), y)
         gives = [*(plane.label for plane in rule.planes), rule.otherwise]
         if any(label not in classes.labels for label in gives):
             raise InputError(f"the rule's labels are not those of y, {classes.labels}")
