@@ -1,0 +1,29 @@
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+def outputs(notebook):
+    return [output for cell in notebook.cells for output in cell.get("outputs", ())]
+
+
+@every_notebook
+def test_a_notebook_runs_in_an_empty_folder_and_draws(path, tmp_path, monkeypatch):
+    monkeypatch.delenv("MIPDISC_DATA", raising=False)
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    client = NotebookClient(nbformat.read(path, 4), timeout=600, resources={"metadata": {"path": tmp_path}})
+    assert any("image/png" in output.get("data", ()) for output in outputs(client.execute()))
+    assert not list(tmp_path.iterdir())
+
+
+@every_notebook
+def test_stored_output_has_no_warning_and_no_path(path):
+    for output in outputs(nbformat.read(path, 4)):
+        assert output.get("name") != "stderr"
+        assert not re.search(r"/\w+/\w+", output.get("text") or output["data"]["text/plain"])
