@@ -1,5 +1,6 @@
 """What the benchmarks share: the tables, their best known values, a resumable ledger, and output."""
 
+import os
 import statistics
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -37,6 +38,14 @@ BEST = {
 
 def table(name: str) -> mipdisc.Problem:
     return mipdisc.Problem(*datasets.load(name))
+
+
+def fitted(name: str, **options: Any) -> dict[str, Any]:
+    """One fit of a named table, with the share of a core that it got: a busy machine gives less than 1."""
+    problem, before = table(name), os.times()
+    result = mipdisc.fit(problem, **options).to_dict()
+    after = os.times()
+    return result | {"core": (sum(after[:4]) - sum(before[:4])) / max(after.elapsed - before.elapsed, 0.01)}
 
 
 def warm_up() -> None:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from mipdisc import datasets, formulations, plots
     from mipdisc.errors import InputError, MipdiscWarning, MissingDependencyError
     from mipdisc.estimators import HyperplaneClassifier, PiecewiseLinearClassifier, SPSTreeClassifier
-    from mipdisc.evaluation import evaluate
+    from mipdisc.evaluation import Evaluation, evaluate
     from mipdisc.formulations.registry import build
     from mipdisc.pipeline.exporting import export
     from mipdisc.pipeline.fitting import fit
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CertificateError",
+    "Evaluation",
     "HyperplaneClassifier",
     "InputError",
     "MipdiscWarning",
@@ -54,7 +55,7 @@ __all__ = [
 _HOMES = {
     "errors": ("InputError", "MipdiscWarning", "MissingDependencyError"),
     "estimators": ("HyperplaneClassifier", "PiecewiseLinearClassifier", "SPSTreeClassifier"),
-    "evaluation": ("evaluate",),
+    "evaluation": ("Evaluation", "evaluate"),
     "formulations.registry": ("build",),
     "pipeline.exporting": ("export",),
     "pipeline.fitting": ("fit",),

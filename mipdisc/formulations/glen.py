@@ -134,5 +134,5 @@ def _assign(model: Model, link: Link, rule: Rule) -> Assignment:
             yield model.a_minus[p, j], max(-weight, 0.0)
             yield model.s[p, j], float(weight > 0)
         yield from zip((model.u[p, i] for i in model.other), (1.0 * held[-1][~inside]).tolist(), strict=True)
-    right = np.where(inside, np.all(held, axis=0), np.any(held, axis=0))
+    right = np.sum(held, axis=0) >= np.where(inside, link.depth, 1)
     yield from zip(model.z.values(), (1.0 - right).tolist(), strict=True)

@@ -78,7 +78,7 @@ def sample_of(
         scaling,
         scaling.points(X[first]),
         problem.y[source],
-        np.bincount(copies, problem.weights[live]),
+        np.bincount(copies, problem.weights[live]).astype(float),
         problem.row_numbers[source].tolist(),
         source,
         home,

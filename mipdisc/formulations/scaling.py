@@ -52,14 +52,19 @@ def whitened(X: Floats) -> Scaling:
     robust = whiten(X)
     rank = max(1, robust.basis.shape[1] - 1)
     anchor = X[np.abs((X - robust.centre) * robust.stretch).sum(axis=1).argmin()]
-    forward = np.diag(robust.stretch)
-    backward = np.diag(np.divide(1.0, robust.stretch, out=np.zeros(len(anchor)), where=robust.stretch > 0))
+    spread = np.divide(1.0, robust.stretch, out=np.zeros(len(anchor)), where=robust.stretch > 0)
+    sizes, axes = _principal_axes((X - anchor) * robust.stretch, rank)
+    forward, backward = (axes * robust.stretch).T / sizes, sizes[:, None] * axes * spread
     mean = (X - anchor).mean(axis=0)
-    for deviations in (X - anchor, X - anchor - mean):
-        _, sizes, axes = np.linalg.svd(deviations @ forward / np.sqrt(len(X)), full_matrices=False)
-        sizes, axes = np.maximum(sizes[:rank], 1e-16 * sizes[0]), axes[:rank]
-        forward, backward = forward @ axes.T / sizes, sizes[:, None] * axes @ backward
-    return Scaling(anchor + mean, forward, backward)
+    sizes, axes = _principal_axes((X - anchor - mean) @ forward, rank)
+    # Turning back after the second pass keeps the result from depending on nearly tied axes.
+    return Scaling(anchor + mean, forward @ (axes.T / sizes) @ axes, (axes.T * sizes) @ axes @ backward)
+
+
+def _principal_axes(deviations: Floats, rank: int) -> tuple[Floats, Floats]:
+    _, sizes, axes = np.linalg.svd(deviations / np.sqrt(len(deviations)), full_matrices=False)
+    signs = np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])
+    return np.maximum(sizes[:rank], 1e-16 * sizes[0]), (signs[:, None] * axes)[:rank]
 
 
 def _by_feature(X: Floats, centre: Floats, spread: Floats) -> Scaling:

@@ -78,8 +78,9 @@ def _assign(big_m: float, model: Model, link: Link, rule: Rule) -> Assignment:
     placed = place(sample, rule, link.depth, axis(sample, sign=C))
     planes = [plane.normalised(np.inf).within_overlap(sample, 1.0) for plane in placed]
     sums = np.array([plane.w.sum() for plane in planes])
-    least, most = np.transpose([_factor_range(sample, plane, big_m, link.margin) for plane in planes])
-    low, high = np.where(sums > 0, least, most), np.where(sums > 0, most, least)
+    ranges = np.array([_factor_range(sample, plane, big_m, link.margin) for plane in planes])
+    ranges[sums < 0] = ranges[sums < 0, ::-1]
+    low, high = ranges.T  # the factors that give the least and the greatest sum
     share = np.clip((C - low @ sums) / ((high - low) @ sums or 1.0), 0, 1)
     planes = [plane.times(factor) for plane, factor in zip(planes, low + share * (high - low), strict=True)]
     return tree.assign_tree(model, sample, planes)

@@ -128,7 +128,9 @@ def _assign_plane(model: Model, link: Link, rule: Rule) -> Assignment:
     (plane,) = place(sample, rule, 1, spare_direction(sample))
     if not sample.problem.side.integer_weights:
         plane = plane.normalised(np.inf)
-    plane = plane.centred(sample).within_overlap(sample, margin).keeping(sample, margin)
+    plane = (
+        (plane.centred(sample) if margin else plane).within_overlap(sample, margin).keeping(sample, margin)
+    )
     yield from zip(model.w.values(), plane.w.tolist(), strict=True)
     yield model.b, plane.b
     yield from zip(model.z.values(), (1.0 - plane.held).tolist(), strict=True)

@@ -41,7 +41,8 @@ def false_claim(problem: Problem, levels: list[Level], objective: float, rule: R
         on_plane |= level.held & (np.abs(slacks) <= ON_PLANE)
         leaking |= level.held & (slacks < -ON_PLANE)
     return (
-        f"The solver's objective is {objective:g}, but its own solution makes {problem.errors(rule):g} errors: "
-        f"of the rows that it counts as right, {np.count_nonzero(on_plane & ~leaking)} lie on the plane and "
-        f"{np.count_nonzero(leaking)} leak through its tolerance. Use the formulation strong, or a larger margin."
+        f"The solver's objective is {objective:g}, but its own solution makes {problem.errors(rule):g} "
+        f"errors: of the rows that it counts as right, {np.count_nonzero(on_plane & ~leaking)} lie on the "
+        f"plane and {np.count_nonzero(leaking)} leak through its tolerance. "
+        "A larger margin, or the formulation strong with more time, avoids this."
     )

@@ -138,7 +138,7 @@ def _fitted(
 
 
 def _at_model_scale(model: Model, written: Written, rule: Rule, values: Values) -> Rule | None:
-    """A constraint such as `weight >= 0.1` holds at the model's scale, and of a constant rule's idle plane."""
+    """The same rule as the model has it, since a constraint such as `weight >= 0.1` depends on the scale."""
     problem = link_of(model).sample.problem
     scaled = rule_of(problem, written.readout.levels(problem, values))
     return scaled if problem.errors(scaled) <= problem.errors(rule) and problem.admits(scaled) else rule

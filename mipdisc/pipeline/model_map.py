@@ -36,7 +36,7 @@ class ModelMap:
     question: dict[str, Any]
 
     def problem(self, X: Table | Problem, y: Any, options: Mapping[str, Any]) -> Problem:
-        """The problem that was exported. Its columns, weights and side constraints need not be given again."""
+        """The exported problem. Its columns, weights and side constraints need not be given again."""
         if not isinstance(X, Problem) and y is not None:
             frame = as_frame(X, self.question["columns"])
             if absent := [name for name in self.question["columns"] if name not in frame.columns]:

@@ -42,7 +42,7 @@ class Solution(NamedTuple):
 
 @dataclass
 class Log:
-    """What a solver has said so far. `ending` is "closed", "infeasible", "gap", or another in its own words."""
+    """What a solver has said so far. `ending` is "closed", "infeasible", "gap", or in its own words."""
 
     bound: float | None = None
     nodes: int | None = None

@@ -47,10 +47,18 @@ class Matrix:
         return float(self.costs @ self.vector(values) + self.lp.offset_)
 
     def rounded(self, values: Mapping[str, float]) -> dict[str, float] | None:
-        """A solver's values with whole numbers made exact; None if they are a fractional point."""
+        """A solver's values with whole numbers made exact; None if they are fractional or no solution."""
         vector = self.vector(values)
         whole = np.where(self.integer, vector.round(), vector)
-        return self._named(whole) if np.abs(whole - vector).max() < 1e-3 else None
+        return (
+            self._named(whole)
+            if np.abs(whole - vector).max() < 1e-3 and not self._is_garbage(vector)
+            else None
+        )
+
+    def _is_garbage(self, vector: Floats) -> bool:
+        """Whether a solver's values break a row by far more than any tolerance or rounding explains."""
+        return bool((self._row_excess(vector) > 1e-3 * (1 + abs(self.rows) @ np.abs(vector))).any())
 
     def start(self, values: Mapping[str, float]) -> Start:
         vector = self.vector(values)
@@ -61,13 +69,7 @@ class Matrix:
         if len(known) < len(self.names):
             return self.solved(known, seconds)
         vector = self.vector(known)
-        activity = self.rows @ vector
-        excess = (
-            self.lower - vector,
-            vector - self.upper,
-            self.lp.row_lower_ - activity,
-            activity - self.lp.row_upper_,
-        )
+        excess = self.lower - vector, vector - self.upper, self._row_excess(vector)
         return dict(known) if max(part.max(initial=0.0) for part in excess) <= TOLERANCE else None
 
     def solved(
@@ -99,6 +101,10 @@ class Matrix:
         if highs.getInfo().primal_solution_status != highspy.kSolutionStatusFeasible:
             return None
         return self.rounded(self._named(np.array(highs.getSolution().col_value[:count])))
+
+    def _row_excess(self, vector: Floats) -> Floats:
+        activity = self.rows @ vector
+        return np.maximum(self.lp.row_lower_ - activity, activity - self.lp.row_upper_)
 
     def _named(self, vector: Floats) -> dict[str, float]:
         return dict(zip(self.names, (vector + 0.0).tolist(), strict=True))

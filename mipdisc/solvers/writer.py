@@ -19,7 +19,7 @@ from mipdisc.solvers.matrix import Matrix
 from mipdisc.watch import Watch
 
 CUTOFF = "cutoff"
-# Some reader chokes on long names, on letters beyond ASCII, or on a name that looks like a number or a keyword.
+# Readers choke on long names, on letters beyond ASCII, and on names that look like numbers or keywords.
 _SAFE = re.compile(r"[A-Za-z][A-Za-z0-9_()]{0,60}")
 _RESERVED = re.compile(
     r"(inf|nan|e\d).*|e|m(in|ax)(imi[sz]e|imum)?|st|subject|such|bounds?|free|end|"
@@ -76,7 +76,7 @@ def write_model(
     cutoff: tuple[float, float] | None,
     readable: bool,
 ) -> Written:
-    """Write a minimising .lp or .mps file. A cutoff (unit, T) is the row: objective / unit <= T / unit - 1."""
+    """Write a minimising .lp or .mps file. A cutoff (unit, T) is the row: objective <= T - unit."""
     kind = path.suffix.lower().removeprefix(".")
     options: dict[str, Any] = {"labeler": _Labeler(readable, watch)}
     if kind == "mps":

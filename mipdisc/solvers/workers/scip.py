@@ -35,7 +35,7 @@ def main(model: str, has_start: bool, for_proof: bool, options: dict[str, Any]) 
 
     def save(*_: object) -> None:
         best = scip.getBestSol()
-        values = {variable.name: best[variable] for variable in variables}
+        values = {variable.name: scip.getSolVal(best, variable) for variable in variables}
         reporter.improved(f"objective value: {scip.getSolObjVal(best)}", values)
 
     scip.attachEventHandlerCallback(poll, [SCIP_EVENTTYPE.NODESOLVED])

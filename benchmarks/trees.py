@@ -1,0 +1,64 @@
+"""Several planes: `sps`, `glen` and `strong` on HiGHS, cold and warm, beside the heuristic alone."""
+
+import argparse
+import warnings
+from pathlib import Path
+from typing import Any
+
+import mipdisc
+from benchmarks.common import RESULTS, Ledger, fitted, markdown, warm_up
+
+TABLES = ("iris", "cancer", "haberman", "bupa")
+FORMULATIONS = ("sps", "glen", "strong")
+
+
+def outcome(run: dict[str, Any]) -> str:
+    """Real errors, then the true bound where there is one, and the seconds of a run that ended early."""
+    if run["errors"] is None:
+        return "none"
+    bound = f" ≥ {run['lower_bound']}" if run["lower_bound"] else ""
+    early = "" if run["status"] == "time_limit" else f" ({run['seconds']:.1f} s)"
+    return f"{run['errors']}{bound}{early}"
+
+
+def model(run: dict[str, Any]) -> list[object]:
+    size = run["model_size"]
+    return [f"{size['integers']:,} / {size['constraints']:,}", run["model_bound"]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=60.0, help="the limit of each run")
+    parser.add_argument("--ledger", type=Path, default=RESULTS / "trees.json")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore", mipdisc.MipdiscWarning)
+    warm_up()
+    ledger, limit = Ledger(arguments.ledger), arguments.seconds
+    cases = [(name, depth) for name in TABLES for depth in (2, 3)]
+    runs = {
+        (name, depth, formulation, warm): ledger.measure(
+            fitted, name, depth=depth, formulation=formulation, warm_start=warm, time_limit=limit
+        )
+        for warm in (False, True)
+        for name, depth in cases
+        for formulation in FORMULATIONS
+    }
+    errors, sizes = [], []
+    for name, depth in cases:
+        alone = ledger.measure(fitted, name, depth=depth, heuristic_only=True, time_limit=limit)
+        default = ledger.measure(fitted, name, depth=depth, time_limit=limit / 10)
+        solved = [
+            runs[name, depth, formulation, warm] for formulation in FORMULATIONS for warm in (False, True)
+        ]
+        errors.append([name, depth, *map(outcome, (*solved, alone, default))])
+        sizes.append([name, depth, *(cell for run in solved[1::2] for cell in model(run))])
+    starts = [f"`{formulation}` {start}" for formulation in FORMULATIONS for start in ("cold", "warm")]
+    print(
+        markdown(["Table", "Depth", *starts, "Heuristic", f"Default, {limit / 10:g} s"], errors), end="\n\n"
+    )
+    parts = [f"`{formulation}` {part}" for formulation in FORMULATIONS for part in ("size", "bound")]
+    print(markdown(["Table", "Depth", *parts], sizes))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+"""Write every formulation of one eight-row table as an .lp and an .mps file, each with its map."""
+
+from pathlib import Path
+
+import pandas as pd
+
+import mipdisc
+
+FOLDER = Path(__file__).parent
+DEPTHS = {"lw": 1, "lwtight": 1, "glover1": 1, "rlp": 1, "strong": 1, "sps": 2, "glen": 2}
+
+
+def example() -> tuple[pd.DataFrame, pd.Series]:
+    """Made-up rows, no three on a line, that one plane cannot separate and two can."""
+    table = pd.DataFrame({"age": [20, 30, 35, 45, 60, 55, 40, 25], "dose": [1, 4, 0, 2, 3, 8, 7, 5.5]})
+    return table, pd.Series(["well", "well", "well", "sick", "well", "sick", "sick", "well"])
+
+
+def write_all(folder: Path) -> None:
+    problem = mipdisc.Problem(*example(), positive="sick")
+    for suffix in (".lp", ".mps"):
+        for name, depth in DEPTHS.items():
+            mipdisc.export(mipdisc.build(problem, name, depth=depth), folder / f"{name}{suffix}")
+        mipdisc.export(mipdisc.build(problem, depth=2), folder / f"strong_tree{suffix}")
+
+
+if __name__ == "__main__":
+    write_all(FOLDER)

@@ -1,0 +1,132 @@
+"""`solve` on a model that the user has changed."""
+
+import numpy as np
+import pandas as pd
+import pyomo.environ as pyo
+import pytest
+
+from mipdisc import InputError, MipdiscWarning, Problem, build, fit, solve, vns
+from mipdisc.formulations.link import seal_of
+from tests import brute
+from tests.mips import clouds, quietly
+
+X, y = clouds(5, rows=16, shift=1.5)
+PROBLEM = Problem(pd.DataFrame(X, columns=["age", "dose"]), y)
+
+
+def towards_positive(rule):
+    (plane,) = rule.planes
+    return np.array(plane.weights) * (1 if plane.label == 1 else -1)
+
+
+@pytest.fixture(scope="module")
+def free():
+    start = vns(PROBLEM)
+    assert towards_positive(start.rule)[0] > 0
+    return start
+
+
+@pytest.mark.parametrize("name", ["lwtight", "strong", "glover1", "sps", "glen"])
+@pytest.mark.parametrize("mode", ["start", "cutoff"])
+def test_a_start_that_breaks_a_constraint_is_neither_cutoff_nor_answer(name, mode, free):
+    model = build(PROBLEM, name, **({"margin": 1e-3} if name == "glover1" else {}))
+    model.mine = pyo.Constraint(expr=model.weight["age"] <= 0)
+    with pytest.warns(MipdiscWarning, match="warm start breaks a constraint"):
+        result = solve(model, warm_start=free, warm_mode=mode)
+    assert towards_positive(result.rule)[0] <= 0
+    assert result.errors == result.model_bound == brute.best_plane(X, y, signs=[-1, 0]) > free.errors
+    assert (result.lower_bound, result.status) == (0, "optimal_for_model")
+
+
+def test_a_start_is_repaired_where_its_rows_allow(solver):
+    problem = Problem([[0, 0], [1, 1], [2, 2.5], [3, 3], [0.5, 0.5]], [0, 0, 1, 1, 1])
+    start = problem.rule([(np.array([1.0, 1.0]), 3.0, True)], False)
+    model = build(problem, "lwtight", margin=0.01)
+    model.mine = pyo.Constraint(expr=model.weight["x0"] == 0)
+    with pytest.warns(MipdiscWarning, match="was repaired"):
+        result = solve(model, solver, warm_start=start)
+    assert (result.rule.planes[0].weights[0], result.errors, result.warm_mode) == (0, 1, "start")
+
+
+def test_a_start_that_keeps_the_constraints_is_used_without_warning(free, solver):
+    model = build(PROBLEM)
+    model.slack = pyo.Var(bounds=(0, None))
+    model.mine = pyo.Constraint(expr=model.weight["age"] == model.slack)
+    result = solve(model, solver, warm_start=free)
+    assert (result.errors, result.warm_mode, result.warnings) == (free.errors, "cutoff", ())
+    assert (result.lower_bound, result.status) == (0, "optimal_for_model")
+
+
+@quietly
+def test_a_row_that_must_be_right_is_right(free, solver):
+    row = int(PROBLEM.wrong(free.rule).argmax())
+    model = build(PROBLEM)
+    model.mine = pyo.Constraint(expr=model.wrong[row] == 0)
+    result = solve(model, solver, warm_start=free)
+    assert not PROBLEM.wrong(result.rule)[row]
+    assert result.errors == brute.best_plane(X, y, np.where(np.arange(16) == row, 100, 1))
+
+
+@quietly
+def test_a_fixed_variable_is_respected_and_kept(free):
+    model = build(PROBLEM, "lwtight", margin=1e-4)
+    model.w[1].fix(0)
+    result = solve(model, warm_start=free)
+    assert result.rule.planes[0].weights[1] == model.w[1].value == 0
+    assert result.errors == brute.best_plane(X[:, :1], y)
+
+
+def test_the_polish_keeps_a_ratio_of_weights():
+    model = build(PROBLEM)
+    model.mine = pyo.Constraint(expr=model.weight["age"] == 3 * model.weight["dose"])
+    result = solve(model)
+    age, dose = towards_positive(result.rule)
+    assert age == pytest.approx(3 * dose)
+    assert result.errors == brute.best_plane((3 * X[:, :1] + X[:, 1:]).round(3), y)
+
+
+@quietly
+def test_contradictory_constraints_are_infeasible(free, solver):
+    model = build(PROBLEM)
+    model.mine = pyo.Constraint(expr=sum(model.wrong.values()) <= free.errors - 1)
+    result = solve(model, solver, warm_start=free)
+    assert (result.status, result.rule) == ("infeasible", None)
+
+
+def test_the_users_own_objective_decides(free):
+    model = build(PROBLEM, "lwtight", margin=1e-3)
+    model.errors.deactivate()
+    model.mine = pyo.Objective(
+        expr=-sum(model.wrong[i] * (100 if y[i] else 1) for i in range(16)), sense=pyo.maximize
+    )
+    result = solve(model, warm_start=free)
+    assert result.model_objective == -brute.best_plane(X, y, np.where(y, 100, 1))
+    assert (result.classes[1].misclassified, result.lower_bound) == (0, 0)
+
+
+@quietly
+def test_solve_leaves_the_model_as_it_found_it():
+    problem = Problem(*brute.grid_table(4, rows=16, features=3, levels=2), class_weight={0: 0.25})
+    model = build(problem, cuts=False)
+    before = [component.name for component in model.component_objects()]
+    first = solve(model, warm_start=problem.rule([], True))
+    assert [component.name for component in model.component_objects()] == before
+    assert seal_of(model).intact(model)
+    assert (solve(model).errors, first.status) == (first.errors, "optimal")
+
+
+@pytest.mark.parametrize("bad", [lambda m: m.w[0] * m.w[1] <= 1, lambda m: pyo.exp(m.w[0]) <= 2])
+def test_a_nonlinear_constraint_is_refused(bad):
+    model = build(PROBLEM)
+    model.mine = pyo.Constraint(expr=bad(model))
+    with pytest.raises(InputError, match="linear"):
+        solve(model)
+
+
+def test_a_start_of_another_kind_is_dropped():
+    deep = vns(PROBLEM, depth=3)
+    with pytest.warns(MipdiscWarning, match="dropped: it has . planes"):
+        result = fit(PROBLEM, warm_start=deep)
+    assert len(result.rule.planes) == 1
+    with pytest.raises(InputError, match="expected a model from"):
+        solve(pyo.ConcreteModel())

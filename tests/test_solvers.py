@@ -1,0 +1,199 @@
+"""Each solver gets the start, gives back its bound, and cannot break a run by misbehaving."""
+
+import os
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from mipdisc import InputError, MissingDependencyError, Problem, build, fit, solve, vns
+from mipdisc.pipeline import attempt
+from mipdisc.solvers import ADAPTERS, available
+from mipdisc.solvers.adapter import Log
+from mipdisc.solvers.cbc import Cbc
+from tests import brute
+from tests.mips import clouds, quietly
+
+ROOT_ONLY = {
+    "highs": {"mip_max_nodes": 0},
+    "cbc": {"maxNodes": 0, "heuristicsOnOff": "off", "strongBranching": 0},
+    "glpk": {"mipgap": 10},
+    "scip": {"limits/solutions": 1},
+}
+GUARD = 20  # seconds that a busy machine may add to a deadline
+
+
+@pytest.fixture(scope="module")
+def hard():
+    """No solver closes this table in minutes, or finds its best rule at once."""
+    problem = Problem(*clouds(0, rows=130, features=5, shift=0.8))
+    return problem, vns(problem)
+
+
+@pytest.fixture
+def answers(monkeypatch):
+    """What the solver itself said, before the library mixes in what it knew already."""
+    said, supervise = [], attempt.supervise
+    monkeypatch.setattr(attempt, "supervise", lambda *args: said.append(supervise(*args)) or said[-1])
+    return said
+
+
+def test_the_start_really_arrives(solver, hard, answers):
+    problem, start = hard
+    model = build(problem, "lwtight")
+    result = solve(model, solver, warm_start=start, solver_options=ROOT_ONLY[solver], time_limit=60)
+    assert result.warm_mode == "start"
+    assert answers[0].values is not None
+    assert result.model_objective == result.errors == start.errors
+    assert result.status == "stopped"
+    assert result.stop_reason
+
+
+def test_the_cutoff_really_arrives(solver, answers):
+    X, y = clouds(0, rows=14)
+    problem = Problem(X, y)
+    result = solve(build(problem, "lwtight"), solver, warm_start=vns(problem), warm_mode="cutoff")
+    assert (answers[0].ending, answers[0].values) == ("infeasible", None)
+    assert (result.warm_mode, result.status) == ("cutoff", "optimal")
+    assert result.errors == result.model_bound == brute.best_plane(X, y)
+
+
+@pytest.mark.parametrize("mode", ["start", "cutoff"])
+def test_a_poor_start_is_improved(solver, mode):
+    X, y = clouds(1, rows=14)
+    problem = Problem(X, y)
+    result = solve(build(problem), solver, warm_start=problem.rule([], True), warm_mode=mode)
+    assert (result.errors, result.status, result.warm_mode) == (brute.best_plane(X, y), "optimal", mode)
+
+
+def test_ctrl_c_returns_the_rule_the_bound_and_the_nodes(solver, hard):
+    problem, start = hard
+    pressed = []
+
+    def press_once(progress):
+        if progress.nodes is not None and progress.bound > 0 and not pressed:
+            pressed.append(os.kill(os.getpid(), signal.SIGINT))
+
+    result = solve(build(problem), solver, warm_start=start, time_limit=120, progress=press_once)
+    assert (result.status, result.errors) == ("interrupted", start.errors)
+    assert 0 < result.lower_bound < result.model_bound + 1 < result.errors
+    assert result.nodes is not None
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_the_bound_survives_a_time_limit(solver, hard):
+    problem, start = hard
+    model = build(problem)
+    for limit in (1, 7, 30):  # a busy machine may need longer to reach a bound
+        if (result := solve(model, solver, warm_start=start, time_limit=limit)).model_bound:
+            break
+    assert (result.status, result.errors) == ("time_limit", start.errors)
+    assert 0 < result.lower_bound < start.errors
+    assert result.seconds < limit + GUARD
+
+
+@pytest.mark.parametrize("mode", ["start", "cutoff"])
+def test_a_gap_stops_the_run(solver, hard, mode):
+    problem, start = hard
+    result = solve(build(problem), solver, warm_start=start, warm_mode=mode, gap=0.7, time_limit=120)
+    assert (result.status, result.stop_reason) == ("stopped", "gap")
+    assert 0.3 * result.errors - 1e-9 <= result.lower_bound < result.errors
+
+
+def test_a_misspelt_option_is_refused(solver):
+    with pytest.raises(InputError, match=f"{solver} refuses an option"):
+        fit(*clouds(0), solver=solver, solver_options={"nonesuch": 1}, warm_start=False)
+
+
+@pytest.mark.parametrize(("name", "option"), [("highs", "objective_bound"), ("cbc", "cutoff")])
+def test_a_raw_cutoff_is_refused(name, option, monkeypatch):
+    monkeypatch.setattr(type(ADAPTERS[name]), "version", lambda _: "1")
+    with pytest.raises(InputError, match="use warm_mode cutoff"):
+        fit(*clouds(0), solver=name, solver_options={option: 3})
+
+
+@pytest.mark.parametrize(("name", "package"), [("cbc", "coinor-cbc"), ("glpk", "glpk-utils")])
+def test_a_missing_solver_says_how_to_get_it(name, package, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert {entry[0]: entry[1] for entry in available()}[name] is None
+    with pytest.raises(MissingDependencyError, match=f"apt install {package}"):
+        fit(*clouds(0), solver=name)
+
+
+MISBEHAVIOUR = {
+    "dies": ("import os; os.abort()", "stopped"),
+    "overruns": ("import signal, time; signal.signal(2, signal.SIG_IGN); time.sleep(600)", "time_limit"),
+    "is late to call it infeasible": (
+        "import signal, time; signal.signal(2, signal.SIG_IGN);"
+        "print('Problem is infeasible', flush=True); time.sleep(600)",
+        "time_limit",
+    ),
+    "returns a fractional point": (
+        "print('Result - Optimal solution found');"
+        "open('solution.sol', 'w').write('Optimal - objective value 0.5\\n0 x1 0.5 1\\n')",
+        "stopped",
+    ),
+    "returns values that break the model": (
+        "print('Result - Optimal solution found');"
+        "open('solution.sol', 'w').write('Optimal - objective value 0\\n')",
+        "stopped",
+    ),
+}
+
+
+def impersonate_cbc(monkeypatch, script):
+    monkeypatch.setattr(Cbc, "version", lambda _: "1")
+    monkeypatch.setattr(Cbc, "command", lambda *_: [sys.executable, "-c", script])
+
+
+@pytest.mark.parametrize("fault", MISBEHAVIOUR)
+def test_a_misbehaving_solver_loses_nothing_and_proves_nothing(fault, monkeypatch):
+    script, status = MISBEHAVIOUR[fault]
+    impersonate_cbc(monkeypatch, script)
+    problem = Problem(*clouds(0))
+    start, limit = vns(problem, budget=0.05), 2 if status == "time_limit" else 60
+    result = solve(build(problem), "cbc", warm_start=start, time_limit=limit)
+    assert (result.status, result.rule, result.lower_bound) == (status, start.rule, 0)
+    assert result.seconds < limit + GUARD
+
+
+def test_a_false_infeasible_is_not_believed(monkeypatch):
+    impersonate_cbc(monkeypatch, "print('Result - Problem proven infeasible')")
+    result = fit(*clouds(0), solver="cbc", formulation="lwtight", warm_start=False)
+    assert (result.status, result.rule) == ("stopped", None)
+    assert "calls the model infeasible" in result.stop_reason
+
+
+def test_cbcs_relaxed_point_is_no_solution():
+    text = "Stopped on time (no integer solution - continuous used) - objective value 0.2\n0 x1 0.2 1\n"
+    assert Cbc().parse(text, ["x1"]).values is None
+
+
+def test_glpks_root_lp_does_not_close_the_mip():
+    log = Log()
+    for line in (
+        "OPTIMAL LP SOLUTION FOUND",
+        "Integer optimization begins...",
+        "+  52: mip =     not found yet >=   -inf   (1; 0)",
+    ):
+        ADAPTERS["glpk"].follow(line, log)
+    assert log == Log(nodes=1)
+
+
+@quietly
+@pytest.mark.parametrize("limit", [0, 0.005])
+def test_a_tiny_limit_keeps_the_start(solver, hard, limit):
+    problem, start = hard
+    warm = solve(build(problem, "lwtight"), solver, warm_start=start, time_limit=limit)
+    assert (warm.rule, warm.status) == (start.rule, "time_limit")
+    cold = fit(problem, solver=solver, warm_start=False, time_limit=limit)
+    assert (cold.rule, cold.errors, cold.status) == (None, None, "time_limit")
+
+
+def test_solves_in_threads_agree_and_repeat(solver):
+    X, y = clouds(2, rows=14)
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(lambda _: fit(X, y, solver=solver, warm_start=False), range(2))
+    assert first.rule == second.rule
+    assert first.errors == brute.best_plane(X, y)
