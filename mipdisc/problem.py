@@ -1,5 +1,6 @@
 """The user's question, validated once: rows, classes, weights and side constraints."""
 
+import copy
 import math
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mipdisc.arrays import Floats, Ints, Label, Mask, Table
-from mipdisc.encoding import as_frame, encode, learn_columns
+from mipdisc.encoding import MAX_MAGNITUDE, as_frame, encode, learn_columns
 from mipdisc.errors import InputError, require_choice
 from mipdisc.rule import Plane, Rule, leaf_of
 from mipdisc.side import by_class, read_side_constraints
@@ -122,6 +123,13 @@ class Problem:
             for side, rate in enumerate(self.side.max_error_rates)
         )
         return float(negative), float(positive)
+
+    def unconstrained(self) -> "Problem":
+        """The same rows and weights, with no side constraint."""
+        free = copy.copy(self)
+        free.side = read_side_constraints(self.columns, self.labels, None, None, None, None)
+        vars(free).pop("allowances", None)
+        return free
 
     def is_positive(self, option: str, label: Label) -> bool:
         """Which class a label that the user gave for `option` names."""
@@ -265,4 +273,6 @@ def _times_class_weights(
         factors = np.array(by_class("class_weight", class_weight, labels))
     if not (np.isfinite(factors) & (factors > 0)).all():
         raise InputError(f"class weights must be finite and above 0, not {class_weight}")
+    if costs.max() > MAX_MAGNITUDE / factors.max():
+        raise InputError(f"weights must be at most {MAX_MAGNITUDE:g}: scale them down")
     return costs * np.where(y, factors[1], factors[0])

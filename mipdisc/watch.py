@@ -66,11 +66,15 @@ class Watch:
 
     @property
     def expired(self) -> bool:
-        return self.record.interrupted or _now() >= self.deadline
+        return self.interrupted or _now() >= self.deadline
 
     def share(self, fraction: float) -> "Watch":
         """A watch on the same run that expires after this fraction of the remaining time."""
         return Watch(self.remaining * fraction, self.record)
+
+    def aside(self) -> "Watch":
+        """A watch with this deadline for another problem, whose finds are no part of this run's record."""
+        return _Aside(self)
 
     @contextmanager
     def phase(self, name: str) -> Iterator[None]:
@@ -116,6 +120,19 @@ class Watch:
         """Keep a warning for the result."""
         if text not in self.record.warnings:
             self.record.warnings.append(text)
+
+
+class _Aside(Watch):
+    def __init__(self, run: Watch) -> None:
+        super().__init__(run.remaining, Record(lambda _: run.report()))
+        self.run = run
+
+    @property
+    def interrupted(self) -> bool:
+        return self.run.interrupted
+
+    def share(self, fraction: float) -> Watch:
+        return self.run.share(fraction).aside()
 
 
 @contextmanager

@@ -52,7 +52,7 @@ def waived(model: Model, link: Link, level: int, conflict: Ints) -> Term:
 def root_cover(problem: Problem, watch: Watch, guide: Rule | None = None) -> Cover:
     """The cuts that raise the root bound, sought around a good single plane."""
     if guide is None or len(guide.planes) > 1:
-        guide = find_rule(problem, Watch(watch.remaining), budget=0.02)
+        guide = find_rule(problem, watch.aside(), budget=0.02)
     frame = build_frame(problem.X, problem.y, problem.weights, cancel=False)
     scores = np.zeros(len(frame.rows))
     if guide and guide.planes:

@@ -22,6 +22,7 @@ from mipdisc.solvers.adapter import START, Adapter, Log, Request
 from mipdisc.solvers.supervisor import Answer, supervise
 from mipdisc.watch import Watch
 
+LONGEST = 2e6  # seconds; GLPK counts milliseconds in 32 bits, and the supervisor keeps any longer limit
 TRUSTED_RANGE = 1e9  # past this ratio between costs, the solvers' tolerances swallow the small ones
 
 
@@ -94,7 +95,7 @@ class Attempt:
         settings, seconds = self.settings, self.watch.remaining
         return Request(
             model=path,
-            seconds=seconds if math.isfinite(seconds) else None,
+            seconds=seconds if seconds < LONGEST else None,
             seed=settings.seed % (2**31 - 2),
             threads=settings.threads,
             gap=0.0 if given.mode == "cutoff" else settings.gap,

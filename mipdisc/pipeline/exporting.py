@@ -44,18 +44,20 @@ def export(
         raise InputError("a cutoff needs a warm start, whose errors it is taken from")
     start = accepted_start(link.sample.problem, warm_start, link.depth, link.regions, watch)
     edited = not seal_of(model).intact(model)
-    paths = [target, Path(f"{target}.map.json")]
+    paths, start_path = [target, Path(f"{target}.map.json")], Path(f"{target}.start.sol")
     with ExitStack() as files:
         model_file, map_file = (files.enter_context(replacing(path)) for path in paths)
         given = hand_over(model, model_file, start, warm_mode, watch, edited=edited, exporting=True)
         write_json(map_file, map_of(model, given, edited), indent=None)
         if given.values and given.mode == "start":
-            paths.append(Path(f"{target}.start.sol"))
+            paths.append(start_path)
             text = adapter.start_text(given.written.matrix.start(given.values))
-            files.enter_context(replacing(paths[-1])).write_text(text, encoding="utf-8")
+            files.enter_context(replacing(start_path)).write_text(text, encoding="utf-8")
         elif given.start and given.mode is None:
             watch.warn(
                 "No start file was written: this model's sign, face, margin or big-M excludes the rule."
             )
+    if start_path not in paths:
+        start_path.unlink(missing_ok=True)  # it was an earlier model's, and GLPK believes a start unchecked
     raise_warnings(watch)
     return paths

@@ -95,7 +95,7 @@ def fit(
         obstacle = _obstacle_to_builtin(problem, depth, wants_model)
         _require_route(solver, proof_files, "a heuristic-only run" if heuristic_only else obstacle, obstacle)
         route = None
-        if obstacle and (formulation or not heuristic_only):
+        if obstacle and (formulation or options or not heuristic_only):
             settings = solver, warm_mode, seed, jobs, gap, solver_options
             route = _mip_route(formulation or "strong", depth, options, settings, polish, wants_model)
         convex = convex_classes(problem, options.get("convex")) if formulation == "glen" else None

@@ -4,22 +4,28 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from mipdisc.formulations.cuts import Cover, add_cuts, root_cover
 from mipdisc.formulations.link import link_of
 from mipdisc.formulations.registry import Formulation, Options, formulation_named
 from mipdisc.formulations.sample import coefficients, require_modest
 from mipdisc.pipeline.attempt import Settings
+from mipdisc.pipeline.beyond import keep_improving, unconstrained_bound
 from mipdisc.pipeline.claims import rounded_up
 from mipdisc.pipeline.heuristic import Heuristic
-from mipdisc.pipeline.outcome import Outcome, better, ending_of
+from mipdisc.pipeline.outcome import Outcome, better, closes, ending_of
 from mipdisc.pipeline.solving import solve_model
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 from mipdisc.watch import Watch
 
-USEFUL_COEFFICIENTS = 200_000  # past this, a model that the user did not ask for is not built
+# Past either of these, a model that the user did not ask for is not built.
+USEFUL_COEFFICIENTS = 200_000
+USEFUL_MISTAKES = 200
 SECONDS_A_COEFFICIENT = 6e-6  # to build and hand over
 HEURISTIC_SHARE = 0.5
+SEARCH_SHARE = 0.15
 CUT_SHARE = 0.25
 _WORST_FIRST = ("interrupted", "time_limit", "stopped", "optimal_for_model", "heuristic", "infeasible")
 
@@ -40,18 +46,36 @@ class MipRoute:
         self.formulation.require_able(problem)
         if self.chosen or not warm:
             require_modest(problem, self.depth)
-        size = coefficients(problem, self.depth)
-        parts = self.formulation.cover(problem, self.options)
-        if warm and not self.chosen and size > USEFUL_COEFFICIENTS:
-            watch.report(
-                message="The table is too large for a MIP to help, so the heuristic gets all the time."
-            )
-            return heuristic.run(problem, watch, start)
         if warm:
-            fits = watch.remaining * HEURISTIC_SHARE > size * SECONDS_A_COEFFICIENT
-            start = heuristic.run(problem, watch.share(HEURISTIC_SHARE if fits else 1), start).rule
-        if start and not self.chosen and not problem.errors(start):
-            return Outcome(rule=start, ending="heuristic")
+            share = HEURISTIC_SHARE if self._has_time(problem, watch.share(1 - HEURISTIC_SHARE)) else 1
+            start = heuristic.run(problem, watch.share(share), start).rule
+        if self.chosen or not warm:
+            return self._solve_all(problem, watch, start)
+        known = Outcome(rule=start, ending="heuristic")
+        if problem.side and not watch.expired:
+            with watch.phase("search"):
+                known = unconstrained_bound(problem, watch.share(SEARCH_SHARE), heuristic, start)
+            watch.report(bound=known.bound)
+        if known.rule and closes(known.bound, problem.errors(known.rule)):
+            return known
+        if self._is_hopeless(problem, known.rule):
+            outcome = keep_improving(problem, watch, heuristic, known.rule)
+        else:
+            outcome = self._solve_all(problem, watch, known.rule)
+        return replace(outcome, bound=max(outcome.bound, known.bound))
+
+    def _is_hopeless(self, problem: Problem, rule: Rule | None) -> bool:
+        mistakes = np.count_nonzero(problem.weights[problem.wrong(rule)]) if rule else 0
+        return bool(mistakes > USEFUL_MISTAKES or coefficients(problem, self.depth) > USEFUL_COEFFICIENTS)
+
+    def _has_time(self, problem: Problem, watch: Watch) -> bool:
+        """Building a model cannot be interrupted, so it begins only if it can end in time."""
+        return (
+            not watch.expired and watch.remaining > coefficients(problem, self.depth) * SECONDS_A_COEFFICIENT
+        )
+
+    def _solve_all(self, problem: Problem, watch: Watch, start: Rule | None) -> Outcome:
+        parts = self.formulation.cover(problem, self.options)
         cover = self._cover(problem, watch, start)
         outcomes: list[tuple[Outcome, str | None]] = []
         for index, part in enumerate(parts):
@@ -78,7 +102,7 @@ class MipRoute:
     def _solve(
         self, problem: Problem, options: Options, cover: Cover, start: Rule | None, watch: Watch
     ) -> tuple[Outcome, str | None]:
-        if watch.expired or watch.remaining < coefficients(problem, self.depth) * SECONDS_A_COEFFICIENT:
+        if not self._has_time(problem, watch):
             ending = ending_of(watch, "time_limit")
             name, solver = self.formulation.name, self.settings.adapter.name
             return Outcome(rule=start, ending=ending, solver=solver, formulation=name), None
