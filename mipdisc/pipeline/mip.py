@@ -80,7 +80,10 @@ class MipRoute:
         outcomes: list[tuple[Outcome, str | None]] = []
         for index, part in enumerate(parts):
             outcomes.append(self._solve(problem, part, cover, start, watch.share(1 / (len(parts) - index))))
-            start = better(problem, start, outcomes[-1][0].rule) if start else None
+            latest = outcomes[-1][0]
+            if latest.rule and latest.model_objective == problem.errors(latest.rule) == 0:
+                break
+            start = better(problem, start, latest.rule) if start else None
         outcome = _combined(problem, [outcome for outcome, _ in outcomes])
         if doubt := min(outcomes, key=lambda pair: _objective(pair[0]))[1]:
             watch.warn(doubt)

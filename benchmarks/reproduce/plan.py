@@ -1,0 +1,87 @@
+"""How much to run, and the measurements that the experiments are made of."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import mipdisc
+from benchmarks.common import Ledger
+from mipdisc import datasets
+
+UCI = ("cancer", "echocardiogram", "glass_windows", "hepatitis", "housing", "iris")
+NDC = ("ndc_a", "ndc_b", "ndc_c", "ndc_d", "ndc_e")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """The defaults are the papers' own protocols, with a cap on each solve. They take days."""
+
+    cap: float = 3600.0  # seconds for one fit of a whole table
+    fold_cap: float = 120.0  # seconds for one fold
+    tree_folds: int | str = "loo"
+    uci: tuple[str, ...] = UCI
+    ndc: tuple[str, ...] = NDC
+    quick_to_close: tuple[str, ...] = (
+        "glass_windows",
+        "hepatitis",
+        "echocardiogram",
+        "ndc_a",
+        "iris",
+        "cancer",
+    )
+    tree_table: str = "cancer"
+    sizes: tuple[int, ...] = (*range(2_000, 20_001, 2_000), 100_000)
+    tables_a_size: int = 10
+    orders: int = 10
+    banks: tuple[Path, str] | None = None  # a CSV file, and its column of labels
+
+
+QUICK = Plan(
+    cap=15.0,
+    fold_cap=2.0,
+    tree_folds=10,
+    quick_to_close=("glass_windows", "hepatitis"),
+    sizes=(2_000, 5_000, 10_000, 20_000, 100_000),
+    tables_a_size=1,
+    orders=4,
+)
+
+
+@dataclass(frozen=True)
+class Bench:
+    plan: Plan
+    ledger: Ledger
+    folder: Path
+
+
+def cross_validated(
+    source: str | tuple[Path, str], folds: int | str, order: int = 0, **options: Any
+) -> dict[str, Any]:
+    """`order` above 0 seeds a shuffle of the columns."""
+    if isinstance(source, str):
+        X, y = datasets.load(source)
+    else:
+        X = pd.read_csv(source[0])
+        y = X.pop(source[1])
+    if order:
+        X = X[np.random.default_rng(order).permutation(X.columns)]
+    scores = mipdisc.evaluate(X, y, folds=folds, baselines=False, **options)
+    return {
+        "accuracy": 100 * scores.accuracy,
+        "seconds": float(np.mean([result.seconds for result in scores.results])),
+        "closed": sum(result.status.startswith("optimal") for result in scores.results),
+        "false": sum(any("objective" in text for text in result.warnings) for result in scores.results),
+        "folds": len(scores.results),
+    }
+
+
+def is_closed(run: dict[str, Any]) -> bool:
+    return run["status"].startswith("optimal")
+
+
+def time_or_bound(run: dict[str, Any]) -> object:
+    """The seconds of a run that closed its model, or else how far its bound got."""
+    return run["seconds"] if is_closed(run) else f"open at {run['model_bound'] or 0:.3g}"
