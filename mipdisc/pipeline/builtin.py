@@ -1,17 +1,28 @@
-"""The `builtin` solver: a heuristic start, then the conflict search."""
+"""The `builtin` solver: a short heuristic, the conflict search, and the certificate."""
 
+import tempfile
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from mipdisc.files import PathLike
-from mipdisc.geometry.frame import build_frame
-from mipdisc.geometry.polish import levels_of, polish
-from mipdisc.pipeline.outcome import Outcome, better, ending_of
+from mipdisc.errors import InputError
+from mipdisc.files import PathLike, require_writable
+from mipdisc.geometry.polish import polish
+from mipdisc.heuristics import find_rule
+from mipdisc.pipeline.outcome import Outcome, better, closes, ending_of
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
-from mipdisc.search.node import evaluate
+from mipdisc.search.certificates import write_certificate
+from mipdisc.search.checkpoints import Checkpoint
+from mipdisc.search.coordinator import Coordinator
+from mipdisc.search.setting import Setting
+from mipdisc.search.verification import CertificateError, InexactConflictError, check, fingerprint
+from mipdisc.search.workers import Cluster, ClusterError, Threads
 from mipdisc.watch import Watch
+
+SHORT = 0.01  # the first heuristic run's share of the budget
+GRACE = 0.7  # seconds past the time limit that checking a certificate may take
 
 
 def run_builtin(
@@ -28,33 +39,132 @@ def run_builtin(
     checkpoint: PathLike | None,
     client: Any,
 ) -> Outcome:
-    """Find the best single plane and prove it, or stop with the best rule so far."""
-    if warm:
-        from mipdisc.heuristics import find_rule
-
-        with watch.phase("heuristic"):
-            start = find_rule(problem, watch.share(0.5), seed=seed, budget=0.1 * budget, start=start)
+    """Find the best single plane and prove it, or stop with the best rule and bound so far."""
+    if certificate is not None:
+        require_writable(certificate)
+        if checkpoint is not None and Path(certificate).resolve() == Path(checkpoint).resolve():
+            raise InputError("the certificate and the checkpoint must be different files")
+    workers = Threads(jobs) if client is None else Cluster(client)
+    saved = (
+        None if checkpoint is None else Checkpoint(checkpoint, fingerprint(problem), certificate is not None)
+    )
     rule = better(problem, start, problem.rule([], False), problem.rule([], True))
-    assert rule is not None
-    frame = build_frame(problem.X, problem.y, problem.weights)
-    columns, best = np.array(frame.rows.T, order="C"), problem.errors(rule) - frame.constant
-    point = np.eye(len(columns))[0]
-    for level in levels_of(problem, rule):
-        point = frame.whitening.direction(level.weights, level.offset)
-    stack, nodes, floor = [(np.zeros(len(frame.rows), dtype=np.int64), point)], 0, np.inf
-    with watch.phase("search"):
-        while stack and len(frame.rows) and not watch.expired:
-            (sides, point), nodes = stack.pop(), nodes + 1
-            step = 0.999 * problem.unit if problem.unit else 1e-10 * best
-            bound, errors, row, side = evaluate(columns, frame.weights, sides, point, best - step)
-            if errors < best - step:
-                best, rule = errors, problem.rule([(*frame.whitening.plane(point), True)], False)
-            if bound <= best - step and row < 0:
-                floor = min(floor, bound)
-            elif bound <= best - step:
-                for sides[row] in (-side, side):
-                    stack.append((sides.copy(), point.copy()))
-    with watch.phase("polish"):
-        rule = polish(problem, rule)
-    bound = frame.constant + (0.0 if stack and len(frame.rows) else min(best, floor))
-    return Outcome(rule=rule, ending=ending_of(watch, "stopped"), bound=bound, solver="builtin", nodes=nodes)
+    if warm:
+        with watch.phase("heuristic"):
+            rule = find_rule(problem, watch.share(0.5), seed=seed, budget=SHORT * budget, start=rule)
+    assert rule
+    with ExitStack() as cleanup:
+        folder = saved.folder if saved else None
+        if certificate is not None and not folder:
+            beside = tempfile.TemporaryDirectory(prefix=".steps-", dir=Path(certificate).parent)
+            folder = Path(cleanup.enter_context(beside))
+        with watch.phase("search"):
+            setting = Setting(problem, watch, rule)
+            improve = _Improver(setting, seed, budget, jobs) if warm else None
+            search = Coordinator(setting, improve, gap=gap, seed=seed, folder=folder, checkpoint=saved)
+            reason = _search(search, workers)
+        ending = "stopped" if search.finished else ending_of(watch, "stopped")
+        with watch.phase("polish"):
+            rule = polish(problem, setting.rule)
+        outcome = Outcome(
+            rule=rule,
+            ending=ending,
+            bound=setting.in_weights(search.bound),
+            stop_reason=reason if ending == "stopped" else None,
+            solver="builtin",
+            nodes=search.nodes,
+        )
+        if certificate is not None:
+            with watch.phase("certificate"):
+                _write(certificate, search, rule)
+                outcome.certified = _certifies(certificate, problem, outcome.bound, watch)
+    return outcome
+
+
+def _search(search: Coordinator, workers: Threads) -> str:
+    """Run the search, and say why it stopped in case that is neither the optimum nor the clock."""
+    try:
+        search.run(workers)
+    except ClusterError as error:
+        return str(error)
+    if not search.finished:
+        return "the table is too large for the search"
+    return "gap" if search.gap and search.bound >= search.goal * (1 - 1e-9) else "numerical trouble"
+
+
+@dataclass
+class _Improver:
+    """More of the heuristic while the search does not close: a little if it will, and much if it will not."""
+
+    setting: Setting
+    seed: int
+    budget: float
+    jobs: int
+    share: float = SHORT  # of the budget, in the last run
+    due: float = 4e7  # the search's work at which the next run starts
+    runs: int = 0
+    fruitless: int = 0
+
+    def __call__(self, out_of_reach: bool, work: float) -> bool:
+        setting, watch = self.setting, self.setting.watch
+        if out_of_reach:
+            spent = watch.record.phases.get("heuristic", 0.0) / watch.elapsed
+            if (spent > 1 / (2 + self.fruitless)) if work < float("inf") else self.fruitless > 2:
+                return False
+            self.share = 1.0
+        elif work < self.due:
+            return False
+        else:
+            self.share, self.due = min(3 * self.share, 1.0), 4 * work
+        self.runs, before = self.runs + 1, setting.errors
+        seed, budget = self.seed + 1_000_003 * self.runs, self.share * self.budget
+        with watch.phase("heuristic"):
+            rule = find_rule(
+                setting.problem, watch, seed=seed, budget=budget, jobs=self.jobs, start=setting.rule
+            )
+        setting.offer(rule or setting.rule)
+        self.fruitless = 0 if setting.errors < before else self.fruitless + (self.share == 1.0)
+        return True
+
+
+def _write(path: PathLike, search: Coordinator, rule: Rule) -> None:
+    setting, proof = search.setting, search.proof
+    header = {
+        "table": fingerprint(setting.problem),
+        "unit": setting.scale.unit,
+        "ticks": setting.scale.ticks,
+        "bound": int(setting.constant + (proof.bound if proof else 0.0)) // setting.scale.ticks,
+        "rule": rule.to_dict(),
+    }
+    write_certificate(path, header, proof.steps if proof else None)
+
+
+class _OutOfTimeError(Exception):
+    pass
+
+
+def _certifies(path: PathLike, problem: Problem, bound: float, watch: Watch) -> bool:
+    """Check the certificate as a user would, and warn of the cause if it does not prove the bound."""
+    overtime = Watch(None, watch.record)
+    overtime.deadline = watch.deadline + GRACE
+
+    def poll() -> None:
+        if overtime.expired:
+            raise _OutOfTimeError
+
+    try:
+        proved = check(path, problem, poll).lower_bound
+        if closes(proved, bound):
+            return True
+        cause = f"the certificate proves only {proved:g}, as the bound comes from blocks of rows"
+    except _OutOfTimeError:
+        cause = "the certificate is written, but the run ended before it was checked. Run `mipdisc verify`"
+    except InexactConflictError as error:
+        cause = (
+            f"{error}. They are one only to rounding, as when a column is computed from others: "
+            "drop such columns, and fit the values as they were recorded"
+        )
+    except CertificateError as error:
+        cause = str(error)
+    watch.warn(f"The bound is not certified: {cause}.")
+    return False

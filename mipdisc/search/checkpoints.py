@@ -1,0 +1,103 @@
+"""Saving a search, and resuming it. A checkpoint is JSON; a certificate's steps lie in a folder beside it."""
+
+import hashlib
+import json
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mipdisc.errors import InputError
+from mipdisc.files import PathLike, read_json, require_format, require_writable, write_json
+from mipdisc.search.certificates import signed_names
+from mipdisc.search.proofs import Proof
+from mipdisc.search.setting import Setting
+
+Proofs = dict[str, Proof | None]
+
+
+class Checkpoint:
+    """One checkpoint file. Steps go to `folder`, which is None unless the search began with a certificate."""
+
+    def __init__(self, path: PathLike, table: str, certifying: bool) -> None:
+        require_writable(path)
+        self.path, self.table = Path(path), table
+        self.saved = self._read() if self.path.exists() else None
+        if certifying and self.saved and not self.saved["certifying"]:
+            raise InputError(f"{path} was begun without a certificate: drop the certificate, or begin again")
+        certifying = self.saved["certifying"] if self.saved else certifying
+        self.folder = self.path.with_name(f"{self.path.name}.steps") if certifying else None
+        if self.folder:
+            self.folder.mkdir(exist_ok=True)
+
+    def restore(self, setting: Setting) -> tuple[Proofs, float]:
+        """The saved proofs and bound. The saved rule is offered to the setting."""
+        if not self.saved:
+            return {}, 0.0
+        for *weights, offset in self.saved["planes"]:
+            for positive in (True, False):
+                setting.offer(setting.problem.rule([(np.array(weights), offset, positive)], not positive))
+        proofs = {name: saved and self._proof(saved, setting) for name, saved in self.saved["proofs"].items()}
+        return proofs, self.saved["bound"]
+
+    def save(self, setting: Setting, proofs: Proofs, bound: float) -> None:
+        """Write the steps to disk, and then the checkpoint that counts on them."""
+        for proof in filter(None, proofs.values()):
+            if proof.steps:
+                with proof.steps.open("ab") as file:
+                    os.fsync(file.fileno())
+        state = {
+            "table": self.table,
+            "certifying": self.folder is not None,
+            "planes": [[*plane.weights, plane.offset] for plane in setting.rule.planes],
+            "bound": float(bound),
+            "proofs": {name: proof and _document(proof, setting) for name, proof in proofs.items()},
+        }
+        document = {"format": 1, "kind": "mipdisc checkpoint", "digest": _digest(state), "state": state}
+        write_json(self.path, document, indent=None)
+
+    def _read(self) -> dict[str, Any]:
+        document = read_json(self.path, "checkpoint")
+        require_format(document, "checkpoint", newest=1)
+        if document.get("kind") != "mipdisc checkpoint":
+            raise InputError(f"{self.path} is not a checkpoint, and will not be overwritten")
+        if document.get("digest") != _digest(document.get("state")):
+            raise InputError(f"the checkpoint {self.path} is damaged: its digest does not match")
+        if document["state"]["table"] != self.table:
+            raise InputError(
+                f"the checkpoint {self.path} is of another table: the rows, labels or weights differ"
+            )
+        return dict(document["state"])
+
+    def _proof(self, saved: dict[str, Any], setting: Setting) -> Proof:
+        steps = self.folder and self.folder / Path(saved["steps"]).name
+        if steps:
+            if not steps.exists() or steps.stat().st_size < saved["written"]:
+                raise InputError(f"the checkpoint {self.path} needs {steps}, which is missing or cut short")
+            os.truncate(steps, saved["written"])  # later tasks' subtrees are still open in the checkpoint
+        row_of, subtrees = {name: row for row, name in enumerate(setting.names.tolist())}, []
+        for literals in saved["open"]:
+            subtrees.append(setting.root())
+            subtrees[-1].sides[[row_of[abs(literal)] for literal in literals]] = np.sign(literals)
+        bound = math.inf if saved["bound"] is None else saved["bound"]
+        counts = saved["nodes"], saved["work"], saved["written"]
+        return Proof(saved["cutoff"], subtrees, steps, saved["branching"], bound, *counts)
+
+
+def _document(proof: Proof, setting: Setting) -> dict[str, Any]:
+    return {
+        "cutoff": float(proof.cutoff),
+        "bound": None if proof.bound == math.inf else float(proof.bound),
+        "branching": proof.branching,
+        "nodes": proof.nodes,
+        "work": float(proof.work),
+        "steps": proof.steps and proof.steps.name,
+        "written": proof.written,
+        "open": [signed_names(subtree.sides, setting.names) for subtree in proof.unfinished],
+    }
+
+
+def _digest(state: Any) -> str:
+    return hashlib.sha256(json.dumps(state, sort_keys=True, separators=(",", ":")).encode()).hexdigest()

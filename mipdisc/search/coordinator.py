@@ -1,0 +1,197 @@
+"""One search from start to end: which work is done next, and what is known so far."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from mipdisc.search.blocks import Blocks
+from mipdisc.search.checkpoints import Checkpoint, Proofs
+from mipdisc.search.forecast import forecast
+from mipdisc.search.proofs import Ladder, Proof
+from mipdisc.search.setting import Setting
+from mipdisc.search.tasks import Report, Task
+from mipdisc.search.workers import Threads
+
+# Work is counted in about nanoseconds, but not read from a clock, so that a run repeats.
+FIRST_TASK, FIRST_FORECAST = 5e7, 1e9
+MANY_ERRORS = 300  # wrong rows above which blocks give a better bound than a ladder
+YEAR = 365 * 86_400
+OUT_OF_REACH = "A proof is unlikely in the time{}. Sharing it between a better rule and a better bound."
+
+
+class Coordinator:
+    """Shares the workers between the main proof, which would close the table, and a rising bound.
+
+    Args:
+        improve: Runs the heuristic, given whether the proof is out of reach and the work done so far.
+            It returns whether it did anything.
+        folder: Where the steps of proofs are collected, if a certificate is wanted.
+    """
+
+    def __init__(
+        self,
+        setting: Setting,
+        improve: Callable[[bool, float], bool] | None,
+        *,
+        gap: float,
+        seed: int,
+        folder: Path | None,
+        checkpoint: Checkpoint | None,
+    ) -> None:
+        self.setting, self.watch, self.improve = setting, setting.watch, improve
+        self.gap, self.seed, self.folder, self.checkpoint = gap, seed, folder, checkpoint
+        saved, self.saved_bound = checkpoint.restore(setting) if checkpoint else ({}, 0.0)
+        self.main, self.ladder = saved.get("main"), Ladder(folder, saved.get("proved"), saved.get("rung"))
+        self.blocks: Blocks | None = None
+        self.owners: dict[Task, Proof | Ladder | Blocks] = {}
+        self.nodes, self.start_errors = self.main.nodes if self.main else 0, setting.errors
+        self.work = self.bound_work = self.next_save = 0.0
+        self.began, self.next_forecast = self.watch.elapsed, FIRST_FORECAST
+        self.expected: float | None = None  # the main proof's nodes in all
+        self.bound_share, self.out_of_reach, self.told = 1 / 32, False, False
+
+    @property
+    def proof(self) -> Proof | None:
+        """The closed proof with the highest bound."""
+        closed = (proof for proof in (self.main, self.ladder.proved) if proof and proof.closed)
+        return max(closed, key=lambda proof: proof.bound, default=None)
+
+    @property
+    def bound(self) -> float:
+        proof = self.proof
+        return max(self.saved_bound, proof.bound if proof else 0.0, self.blocks.bound if self.blocks else 0.0)
+
+    @property
+    def goal(self) -> float:
+        """The bound that ends the search."""
+        best, constant, step = self.setting.best, self.setting.constant, self.setting.scale.ticks
+        return best - math.floor(self.gap * (best + constant) / step) * step
+
+    @property
+    def finished(self) -> bool:
+        return self.bound >= self.goal * (1 - 5e-10) or bool(self.main and self.main.closed)
+
+    def run(self, workers: Threads) -> None:
+        """Search until the goal, the deadline, or nothing is left that could be done."""
+        try:
+            self._reopen()
+            self._save()
+            while not self.finished and not self.watch.expired and self._advance(workers):
+                self._report()
+        finally:
+            self.setting.stop[0] = True
+            self._absorb(workers.close())
+            self._save()
+
+    def _reopen(self) -> None:
+        """A saved proof that aimed at a wider gap cannot reach this run's goal."""
+        if self.main and self.main.cutoff < self.goal * (1 - 5e-10):
+            if self.main is self.proof:
+                self.ladder.proved = self.main
+            self.main = None
+
+    def _advance(self, workers: Threads) -> bool:
+        while len(workers.running) < workers.width and (task := self._next_task(workers)):
+            workers.submit(task)
+        if not workers.running:
+            return bool(self.improve and self.improve(True, math.inf))
+        if self._absorb(workers.finished(min(0.05, self.watch.remaining))) and not self.finished:
+            if self.main and self.work >= self.next_forecast:
+                self._look_ahead(self.main)
+            if self.improve:
+                self.improve(self.out_of_reach, self.work)
+            if self.watch.elapsed >= self.next_save:
+                self._save()
+        return True
+
+    def _next_task(self, workers: Threads) -> Task | None:
+        setting = self.setting
+        if self.main is None and setting.affordable:
+            self.main, self.out_of_reach = Proof.begin(setting, self.goal, self.folder), False
+        lanes: list[Proof | Ladder | Blocks] = []
+        if self.main:
+            self.main.cutoff = min(self.main.cutoff, self.goal)
+            lanes.append(self.main)
+        else:
+            self._give_up("")
+        if self.work or setting.wrong_rows > MANY_ERRORS or not self.main:
+            lanes.insert(0 if self.bound_work <= self._bound_share() * self.work else 1, self._bounder())
+        work = min(max(FIRST_TASK, self.work / (8 * workers.width)), workers.longest)
+        for lane in lanes:
+            if task := lane.next_task(setting, work, workers.width):
+                self.owners[task] = lane
+                return task
+        return None
+
+    def _bound_share(self) -> float:
+        """With no heuristic to mend a poor start, the ladder finds good rules sooner than the main proof."""
+        poor_start = not self.improve and self.setting.errors < self.start_errors
+        return max(self.bound_share, 0.5 if poor_start or self.setting.wrong_rows > MANY_ERRORS else 0.0)
+
+    def _bounder(self) -> Ladder | Blocks:
+        if self.main and (self.folder or self.setting.wrong_rows <= MANY_ERRORS):
+            return self.ladder
+        self.blocks = self.blocks or Blocks(self.setting, self.seed)
+        return self.blocks
+
+    def _absorb(self, finished: list[tuple[Task, Report]]) -> bool:
+        for task, report in finished:
+            lane, proved = self.owners.pop(task), self.ladder.proved
+            lane.absorb(self.setting, task, report)
+            self.nodes, self.work = self.nodes + report.nodes, self.work + report.work
+            self.bound_work += report.work * (lane is not self.main)
+            if self.ladder.proved is not proved and self.folder:
+                self._save()
+        return bool(finished)
+
+    def _look_ahead(self, main: Proof) -> None:
+        """Forecast the time to a proof, and share the work from here on to suit."""
+        pace = (self.watch.elapsed - self.began - self.watch.record.phases.get("heuristic", 0.0)) / self.work
+        ahead = forecast(self.setting, main, self.work, np.random.default_rng([self.seed, main.nodes]))
+        seconds, self.expected = ahead.nodes * ahead.node_work * pace, main.nodes + ahead.nodes
+        self.next_forecast = self.work + max(30 * ahead.cost, self.work / 20)
+        if self.watch.expired:
+            return
+        if seconds <= min(2 * self.watch.remaining, YEAR):
+            share, self.out_of_reach = 1 / 32, False
+        elif self.checkpoint and seconds <= YEAR:
+            share, self.out_of_reach = 1 / 8, False
+        else:
+            share = 15 / 16
+            self._give_up(f": it would take {_duration(seconds)}" if seconds < math.inf else "")
+        if share != self.bound_share:
+            self.bound_share, self.bound_work = share, share * self.work
+
+    def _give_up(self, reason: str) -> None:
+        if not self.told:
+            self.watch.report(message=OUT_OF_REACH.format(reason))
+        self.out_of_reach = self.told = True
+
+    def _report(self) -> None:
+        done = min(self.main.nodes / self.expected, 0.99) if self.main and self.expected else None
+        self.watch.report(bound=self.setting.in_weights(self.bound), nodes=self.nodes, done=done)
+
+    def _save(self) -> None:
+        """Write the checkpoint, and only then remove the steps that are no longer needed."""
+        if self.setting.incumbent[0] < self.setting.best:
+            return  # proofs may rest on a rule that a running task has yet to report
+        proofs: Proofs = {"main": self.main, "proved": self.ladder.proved, "rung": self.ladder.rung}
+        began = self.watch.elapsed
+        if self.checkpoint:
+            self.checkpoint.save(self.setting, proofs, self.bound)
+        if self.folder:
+            for steps in set(self.folder.glob("*.steps")) - {
+                proof.steps for proof in proofs.values() if proof
+            }:
+                steps.unlink()
+        self.next_save = began + max(min(began / 4, 10.0), 30 * (self.watch.elapsed - began))
+
+
+def _duration(seconds: float) -> str:
+    if seconds > 100 * YEAR:
+        return "centuries"
+    units = (("years", YEAR), ("days", 86_400), ("hours", 3_600), ("minutes", 60))
+    name, size = next((unit for unit in units if seconds >= 2 * unit[1]), ("seconds", 1))
+    return f"about {math.ceil(seconds / size)} {name}"

@@ -1,0 +1,119 @@
+"""Proofs in progress: the open subtrees of one cutoff, and a ladder of rising cutoffs."""
+
+import math
+import uuid
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mipdisc.search.setting import Setting
+from mipdisc.search.tasks import Report, Subtree, Task
+
+SHARED_OUT = 1e6  # the work of a task while there are too few subtrees for the workers
+
+
+@dataclass(eq=False)
+class Proof:
+    """That no rule has fewer errors than `cutoff`. Once it is closed, `bound` is what it has shown.
+
+    Attributes:
+        steps: The file that collects the certificate's steps, if one is wanted.
+        written: How much of that file is of finished tasks.
+    """
+
+    cutoff: float
+    open: list[Subtree]
+    steps: Path | None
+    branching: bool = True
+    bound: float = math.inf
+    nodes: int = 0
+    work: float = 0.0
+    written: int = 0
+    running: list[Task] = field(default_factory=list)
+
+    @classmethod
+    def begin(
+        cls, setting: Setting, cutoff: float, folder: Path | None, *, branching: bool = True
+    ) -> "Proof":
+        return cls(cutoff, [setting.root()], folder and folder / f"{uuid.uuid4().hex}.steps", branching)
+
+    @property
+    def closed(self) -> bool:
+        return not self.open and not self.running
+
+    @property
+    def unfinished(self) -> list[Subtree]:
+        return self.open + [subtree for task in self.running for subtree in task.subtrees]
+
+    def next_task(self, setting: Setting, work: float, workers: int) -> Task | None:
+        """Hand out the deepest subtrees, which keeps the open ones few, and leave some for each worker."""
+        if not self.open:
+            return None
+        count = len(self.open) if workers == 1 else math.ceil(len(self.open) / (2 * workers))
+        if len(self.open) + len(self.running) < workers:
+            work = SHARED_OUT
+        self.open, subtrees = self.open[:-count], self.open[-count:]
+        names = setting.names if self.steps else None
+        self.running.append(
+            Task(
+                setting.table,
+                subtrees,
+                self.cutoff,
+                work,
+                setting.incumbent,
+                setting.stop,
+                names,
+                self.branching,
+            )
+        )
+        return self.running[-1]
+
+    def absorb(self, setting: Setting, task: Task, report: Report) -> None:
+        if report.errors < setting.best:
+            setting.offer_point(report.point, report.errors)
+        if self.steps:
+            with self.steps.open("ab") as file:
+                self.written += file.write(report.proof)
+        self.running.remove(task)
+        self.open += report.open
+        self.bound = min(self.bound, report.bound)
+        self.nodes, self.work = self.nodes + report.nodes, self.work + report.work
+
+
+@dataclass(eq=False)
+class Ladder:
+    """A bound that rises with time: proofs of ever higher cutoffs, each a few times the work of the last.
+
+    The first rung is the root's own bound.
+    """
+
+    folder: Path | None
+    proved: Proof | None = None
+    rung: Proof | None = None
+    stride: float = 0.0
+
+    @property
+    def bound(self) -> float:
+        return self.proved.bound if self.proved else 0.0
+
+    def next_task(self, setting: Setting, work: float, workers: int) -> Task | None:
+        if self.rung is None and self.proved is None:
+            self.rung = Proof.begin(setting, setting.best, self.folder, branching=False)
+        elif self.rung is None:
+            self.stride = self.stride or setting.table.typical
+            cutoff = setting.table.rounded_up(self.bound + self.stride)
+            if cutoff >= setting.best:
+                return None
+            self.rung = Proof.begin(setting, cutoff, self.folder)
+        return self.rung.next_task(setting, work, workers)
+
+    def absorb(self, setting: Setting, task: Task, report: Report) -> None:
+        assert self.rung
+        rung = self.rung
+        rung.absorb(setting, task, report)
+        if not rung.closed:
+            return
+        growth = rung.work / self.proved.work if self.proved else 3.0
+        self.stride *= 1.6 if growth < 2 or rung.bound <= self.bound else 0.6 if growth > 4 else 1.0
+        if not self.proved or rung.bound > self.bound:
+            self.proved = rung
+        self.rung = None

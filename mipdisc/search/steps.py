@@ -1,0 +1,100 @@
+"""The steps of a proof. Only conflicts that float64 confirms fix a row or prune a node."""
+
+import numpy as np
+
+from mipdisc.arrays import Floats
+from mipdisc.geometry.conflict_lp import RESIDUAL
+from mipdisc.search.lanes import inner
+from mipdisc.search.packing import row_of
+from mipdisc.search.table import Literals, Table
+from mipdisc.search.workspace import Log, Node, Pool
+
+BRANCH, FIX, PACK, LEAF, EMPTY = range(5)
+
+
+@inner
+def note(log: Log, kind: int, members: Literals, amount: float) -> None:
+    """Add a step. The amount of a BRANCH is the literal that is taken first."""
+    entry = log.length[0]
+    log.kinds[entry], log.amounts[entry] = kind, amount
+    for place in range(len(members)):
+        log.members[entry, place] = members[place]
+    log.length[0] += 1
+
+
+@inner
+def _eliminate(system: Floats, unknowns: int, d: int) -> bool:
+    """Gaussian elimination with partial pivoting on the first columns. False if they are dependent."""
+    for k in range(unknowns):
+        top = k
+        for j in range(k, d):
+            top = j if abs(system[j, k]) > abs(system[top, k]) else top
+        pivot = system[top, k]
+        if not abs(pivot) > 1e-14:
+            return False
+        for m in range(k, unknowns + 1):
+            system[top, m], system[k, m] = system[k, m], system[top, m] / pivot
+        for j in range(k + 1, d):
+            lean = system[j, k]
+            for m in range(k + 1, unknowns + 1):
+                system[j, m] -= lean * system[k, m]
+    return True
+
+
+@inner
+def confirms(columns: Floats, members: Literals, system: Floats) -> bool:
+    """Whether a non-negative combination of the literals is 0, with a multiplier of 1 on the last."""
+    d, size = len(columns), 0
+    for literal in members:
+        if literal >= 0:
+            for j in range(d):
+                system[j, size] = (1 - 2 * (literal & 1)) * columns[j, literal >> 1]
+            size += 1
+    last = size - 1
+    if not _eliminate(system, last, d):
+        return False
+    multipliers, weight, error = system[d], 1.0, 0.0
+    multipliers[last] = 1.0
+    for k in range(last - 1, -1, -1):
+        multiplier = 0.0
+        for m in range(k + 1, size):
+            multiplier -= system[k, m] * multipliers[m]
+        multipliers[k], weight, error = multiplier, weight + abs(multiplier), max(error, -multiplier)
+    for j in range(last, d):
+        error = max(error, abs(system[j, last]))
+    return error <= RESIDUAL * weight
+
+
+@inner
+def fix_implied(table: Table, node: Node, pool: Pool, log: Log) -> float:
+    """A conflict with one free row makes that row wrong in the whole subtree. Returns the weight so lost."""
+    lost = 0.0
+    for conflict in range(pool.length[0]):
+        row = row_of(pool, conflict, 0)
+        if pool.free[conflict] == 1 and node.sides[row] == 0:
+            pool.free[conflict] = 0
+            if confirms(table.columns, pool.members[conflict], node.by_feature):
+                note(log, FIX, pool.members[conflict], 0.0)
+                node.sides[row], lost = -1, lost + table.weights[row]
+    return lost
+
+
+@inner
+def confirm_packing(table: Table, node: Node, pool: Pool, log: Log, surplus: float) -> float:
+    """Log the firm packing's confirmed conflicts, and return their sum.
+
+    Conflicts that add up to less than `surplus` are left out, the smallest first: that saves confirming
+    them here, and checking them in a certificate.
+    """
+    for small in (0.05, 0.25, np.inf):
+        for conflict in range(pool.length[0]):
+            if pool.firm[conflict] < min(surplus, small * table.typical):
+                surplus, pool.firm[conflict] = surplus - pool.firm[conflict], 0.0
+    packed = 0.0
+    for conflict in range(pool.length[0]):
+        if pool.firm[conflict] > 0 and confirms(table.columns, pool.members[conflict], node.by_feature):
+            note(log, PACK, pool.members[conflict], pool.firm[conflict])
+            packed += pool.firm[conflict]
+        elif pool.firm[conflict] > 0:
+            pool.free[conflict] = 0
+    return packed
