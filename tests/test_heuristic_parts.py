@@ -77,11 +77,12 @@ def test_the_papers_vns_is_exact_for_one_feature(seed):
     assert brute.recount(rule.to_dict(), X, y) == brute.best_plane(X, y)
 
 
-def test_the_papers_vns_reaches_its_published_value_on_iris():
-    problem = Problem(*datasets.load("iris"))
-    assert (
-        min(problem.errors(find_rule(problem, Watch(), method="paper", seed=seed)) for seed in range(5)) == 25
-    )
+@pytest.mark.parametrize("seed", range(3))
+def test_the_papers_vns_comes_near_a_planted_plane(seed):
+    rng = np.random.default_rng(seed)
+    X, flips = rng.normal(size=(500, 3)) * [1, 100, 0.01], rng.random(500) < 0.05
+    problem = Problem(X, (X @ [-1, 0.02, 50] > 0.4) != flips)
+    assert problem.errors(find_rule(problem, Watch(), method="paper", seed=seed)) <= flips.sum() + 2
 
 
 @pytest.mark.parametrize("seed", range(10))

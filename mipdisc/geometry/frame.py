@@ -4,13 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.compiled import kernel
+from mipdisc.watch import Watch
 
 RANK_TOLERANCE = 1e-10
 MEDIAN_ROWS = 4_000  # medians are taken over about this many rows, evenly spaced
 BLOCK_CELLS = 200_000
+
+
+class OutOfTime(Exception):
+    """The deadline passed before the frame was built."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +32,10 @@ class Whitening:
     basis: Floats  # features + 1 by d
     inverse: Floats  # d by features + 1
 
-    def rows(self, points: Floats, positive: Mask) -> Floats:
+    def rows(self, points: Floats, positive: Mask, watch: Watch | None = None) -> Floats:
         """The rows a_i: v gets row i right exactly when a_i . v > 0."""
         rows = np.empty((len(points), self.basis.shape[1]))
-        for block in blocks(points):
+        for block in blocks(points, watch):
             turned = _lifted(points[block], self.centre, self.stretch) @ self.basis
             rows[block] = turned * (np.where(positive[block], 1.0, -1.0) / _lengths(turned))[:, None]
         return rows
@@ -63,20 +69,24 @@ class Frame:
     whitening: Whitening
 
 
-def blocks(points: Floats) -> Iterator[slice]:
+def blocks(points: Floats, watch: Watch | None = None) -> Iterator[slice]:
     """Slices of the rows, small enough that their temporary copies take little memory."""
-    step = max(BLOCK_CELLS // (points.shape[1] + 1), 8 * points.shape[1])
-    return (slice(first, first + step) for first in range(0, len(points), step))
+    step = max(BLOCK_CELLS // (points.shape[1] + 1), 4 * points.shape[1])
+    for first in range(0, len(points), step):
+        if first and watch and watch.expired:
+            raise OutOfTime
+        yield slice(first, first + step)
 
 
-def whiten(points: Floats, signs: Ints | None = None) -> Whitening:
+def whiten(points: Floats, signs: Ints | None = None, watch: Watch | None = None) -> Whitening:
     """Directions that change no row's score are dropped, unless they change a weight that `signs` names."""
     centre, stretch = _centre_and_stretch(points)
     triangle = np.empty((0, len(centre) + 1))
     if signs is not None:
         triangle = np.eye(len(centre), len(centre) + 1)[signs * stretch != 0]
-    for block in blocks(points):
-        triangle = np.linalg.qr(np.vstack([triangle, _lifted(points[block], centre, stretch)]), mode="r")
+    for block in blocks(points, watch):
+        stacked = np.vstack([triangle, _lifted(points[block], centre, stretch)])
+        triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
     _, sizes, axes = np.linalg.svd(triangle, full_matrices=False)
     kept = sizes > RANK_TOLERANCE * sizes[0]
     return Whitening(centre, stretch, axes[kept].T / sizes[kept], axes[kept] * sizes[kept, None])
@@ -91,19 +101,25 @@ def distinct_rows(points: Floats) -> tuple[Ints, Ints]:
 
 
 def build_frame(
-    points: Floats, positive: Mask, weights: Floats, *, cancel: bool = True, signs: Ints | None = None
+    points: Floats,
+    positive: Mask,
+    weights: Floats,
+    *,
+    cancel: bool = True,
+    signs: Ints | None = None,
+    watch: Watch | None = None,
 ) -> Frame:
     """Drop weightless rows, merge equal ones and whiten.
 
     With `cancel`, equal rows of opposite class cancel into `constant`. That is right for one plane only,
-    and it can leave no rows at all.
+    and it can leave no rows at all. With a `watch`, a large table raises `OutOfTime` once that expires.
     """
     live = np.flatnonzero(weights > 0)
     first, source, merged, constant = _merged(_chosen(points, live), positive[live], weights[live], cancel)
     first, source = live[first], live[source]
-    whitening = whiten(_chosen(points, first), signs)
+    whitening = whiten(_chosen(points, first), signs, watch)
     chosen = points if np.array_equal(source, np.arange(len(points))) else points[source]
-    return Frame(whitening.rows(chosen, positive[source]), merged, source, constant, whitening)
+    return Frame(whitening.rows(chosen, positive[source], watch), merged, source, constant, whitening)
 
 
 def _merged(
@@ -114,7 +130,7 @@ def _merged(
     if len(first) == len(points):
         return first, first, weights, 0.0
     slots = 2 * slots + positive
-    net = np.bincount(slots, weights, minlength=2 * len(first))
+    net = np.asarray(np.bincount(slots, weights, minlength=2 * len(first)), dtype=float)
     shared = np.minimum(net[::2], net[1::2]) * cancel
     net[::2] -= shared
     net[1::2] -= shared
@@ -129,7 +145,7 @@ def _chosen(points: Floats, ascending: Ints) -> Floats:
 
 
 @kernel
-def _number_rows(points: Floats, table: Ints, first: Ints, copies: Ints) -> int:
+def _number_rows(points: Floats, table: NDArray[np.int32], first: Ints, copies: Ints) -> int:
     """Number the distinct rows through an open hash table whose size is a power of two."""
     count, mask = 0, len(table) - 1
     for i in range(len(points)):

@@ -11,6 +11,7 @@ from mipdisc.geometry.frame import Whitening, build_frame
 from mipdisc.heuristics.task import NO_CAPS, Task, draw_by_weight
 from mipdisc.problem import Problem
 from mipdisc.rule import Plane, Rule
+from mipdisc.watch import Watch
 
 
 class Rows(NamedTuple):
@@ -44,7 +45,13 @@ class Chart:
 
     @classmethod
     def of(
-        cls, problem: Problem, rows: Rows | None = None, *, features: Mask | None = None, cancel: bool = True
+        cls,
+        problem: Problem,
+        watch: Watch,
+        rows: Rows | None = None,
+        *,
+        features: Mask | None = None,
+        cancel: bool = True,
     ) -> "Chart":
         """The task with the problem's signs and error caps. `cancel` is as in `build_frame`."""
         points, positive, weights = rows or Rows.of(problem)
@@ -53,7 +60,7 @@ class Chart:
         else:
             points = points[:, features]
         signs, capped = problem.side.signs[features], problem.side.on_errors
-        frame = build_frame(points, positive, weights, cancel=cancel and not capped, signs=signs)
+        frame = build_frame(points, positive, weights, cancel=cancel and not capped, signs=signs, watch=watch)
         task = Task.of(frame, positive, signs, problem.allowances if capped else NO_CAPS)
         return cls(problem, task, frame.whitening, features, frame.constant)
 

@@ -41,26 +41,28 @@ def peeled(task: Task, weights: Floats, effort: Effort) -> Floats:
 
 
 def sharpened(task: Task, direction: Floats, blurred: float, effort: Effort) -> Candidate:
-    """Descend on ever less smoothed errors, with at first the `blurred` nearest rows partly wrong.
-
-    Only rows near the plane take part, so each stage is cheaper than the one before.
-    """
-    point = task.placed(direction)
-    if task.caps != NO_CAPS:
-        point = task.shifted(point)
-    best = task.judge(point)
+    """Descend on ever less smoothed errors, from where the `blurred` nearest rows are partly wrong."""
+    best = task.judge(_within_caps(task, direction))
     point, blurred = best.point, min(blurred, task.size / 3)
-    while blurred > 4 * task.dimension and not effort.expired:
-        window = task.near(point, int(3 * blurred))[0]
-        width = np.partition(np.abs(window.rows @ point), int(blurred))[int(blurred)]
-        scaled = point / max(width, 1.0)
-        point = _newton(window, _priced(window, scaled), _step_loss, scaled, 4, effort, pinned=True)
-        point = task.placed(point)
-        if task.caps != NO_CAPS:
-            point = task.placed(task.shifted(point))
+    while blurred > 1.5 * task.dimension and not effort.expired:
+        point = smoothed(task, point, blurred, effort)
         best = best_of(best, task.judge(point))
-        blurred /= 2.5
+        blurred /= 1 + 1.5 * min(1.0, 8 / task.dimension) ** 0.5
     return best
+
+
+def smoothed(task: Task, point: Floats, blurred: float, effort: Effort) -> Floats:
+    """Descend on a sigmoid of the scores as wide as the `blurred` nearest rows. Far rows take no part."""
+    window = task.near(point, int(3 * blurred))[0]
+    width = np.partition(np.abs(window.rows @ point), int(blurred))[int(blurred)]
+    scaled, steps = point / max(width, 1.0), min(12, 3 + task.dimension // 6)
+    point = _newton(window, _priced(window, scaled), _step_loss, scaled, steps, effort, pinned=True)
+    return _within_caps(task, point)
+
+
+def _within_caps(task: Task, direction: Floats) -> Floats:
+    point = task.placed(direction)
+    return point if task.caps == NO_CAPS else task.placed(task.shifted(point))
 
 
 def _priced(task: Task, point: Floats) -> Floats:

@@ -1,21 +1,25 @@
 """The one way in: choose the search for a problem, and run it on one thread or several."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from copy import copy
 from functools import partial
 
 import numpy as np
 
 from mipdisc.errors import InputError, require_choice
-from mipdisc.geometry.polish import is_sps
+from mipdisc.geometry.frame import OutOfTime
+from mipdisc.geometry.kinds import misfit
 from mipdisc.heuristics.chart import Chart
 from mipdisc.heuristics.effort import Effort
 from mipdisc.heuristics.incumbent import Incumbent
 from mipdisc.heuristics.paper import PaperSearch
-from mipdisc.heuristics.routes import Search, integer_rules, plane_rules, subset_rules, tree_rules
+from mipdisc.heuristics.routes import Search, integer_rules, plane_rules, quick_rule, subset_rules, tree_rules
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 from mipdisc.watch import Watch
+
+QUICK_CELLS = 1_000_000  # a larger table gets a rule from a sample before its frame is built
 
 
 def find_rule(
@@ -28,7 +32,7 @@ def find_rule(
     (True for the positive one). It is never worse than a constant rule, nor than a `start` of that kind.
     """
     _require_supported(problem, depth, method)
-    if start and not (_is_of_kind(problem, start, depth, convex) and problem.admits(start)):
+    if start and misfit(problem, start, depth, convex):
         start = None
     first = Incumbent(problem, watch)
     for rule in (start, problem.rule([], False), problem.rule([], True)):
@@ -36,14 +40,20 @@ def find_rule(
             first.offer(rule)
     if watch.expired or not first.errors or not problem.features:
         return first.rule
-    search = _prepare(problem, depth, convex, method, start)
+    try:
+        if method == "walk" and problem.X.size > QUICK_CELLS:
+            first.offer(quick_rule(problem, Effort(watch, np.random.default_rng(seed), budget)))
+        search = _prepare(problem, watch, depth, convex, method, start)
+    except OutOfTime:
+        return first.rule
 
     def run(job: int) -> Incumbent:
         incumbent = copy(first)
-        for rule in search(Effort(watch, np.random.default_rng([seed, job]), budget)):
-            incumbent.offer(rule)
-            if not incumbent.errors:
-                break
+        with suppress(OutOfTime):
+            for rule in search(Effort(watch, np.random.default_rng([seed, job]), budget)):
+                incumbent.offer(rule)
+                if not incumbent.errors:
+                    break
         return incumbent
 
     if jobs == 1:
@@ -53,18 +63,25 @@ def find_rule(
 
 
 def _prepare(
-    problem: Problem, depth: int, convex: tuple[bool, ...] | None, method: str, start: Rule | None
+    problem: Problem,
+    watch: Watch,
+    depth: int,
+    convex: tuple[bool, ...] | None,
+    method: str,
+    start: Rule | None,
 ) -> Search:
     """The search, with the work done that every thread shares."""
     if method == "paper":
         return PaperSearch.of(problem).rules
     if depth > 1:
-        return partial(tree_rules, Chart.of(problem), Chart.of(problem, cancel=False), depth, convex, start)
+        single = Chart.of(problem, watch)
+        chart = Chart.of(problem, watch, cancel=False) if single.cancelled else single
+        return partial(tree_rules, single, chart, depth, convex, start)
     search: Search
     if problem.side.max_features:
         search = partial(subset_rules, problem, problem.side.max_features, start)
     else:
-        search = partial(plane_rules, Chart.of(problem), start)
+        search = partial(plane_rules, Chart.of(problem, watch), start)
     return partial(integer_rules, problem, search, start) if problem.side.integer_weights else search
 
 
@@ -74,12 +91,3 @@ def _require_supported(problem: Problem, depth: int, method: str) -> None:
         raise InputError("side constraints apply to one plane only: drop them, or use a depth of 1")
     if method == "paper" and (problem.side or depth > 1):
         raise InputError("the paper's VNS finds one plane without side constraints: use the heuristic 'walk'")
-
-
-def _is_of_kind(problem: Problem, rule: Rule, depth: int, convex: tuple[bool, ...] | None) -> bool:
-    if len(rule.planes) <= 1 or len(rule.planes) > depth:
-        return len(rule.planes) <= depth
-    if convex is None:
-        return is_sps(problem, rule)
-    inside = rule.otherwise == problem.labels[1]
-    return inside in convex and all(plane.label != rule.otherwise for plane in rule.planes)

@@ -39,7 +39,7 @@ class Lattice:
     def of(cls, problem: Problem, rows: Rows) -> "Lattice":
         side, columns = problem.side, np.ascontiguousarray(rows.points.T)
         low, high = columns.min(axis=1), columns.max(axis=1)
-        largest = float(side.integer_weights or 0) * (low < high)
+        largest = float(side.integer_weights or 0) * (low < high)  # a constant feature gets no weight
         box = (
             -largest * (side.signs <= 0),
             largest * (side.signs >= 0),
@@ -67,11 +67,12 @@ class Lattice:
         trials = np.unique(np.clip(np.outer([*fitting, *clipping], real).round(), *self.box[:2]), axis=0)
         return min((trial for trial in trials if not effort.expired), key=self.energy, default=trials[0])
 
-    def annealed(self, start: Floats, steps: int, heat: float, effort: Effort) -> Floats:
-        """The best weights seen while the temperature falls from `heat` rows to a tenth of that."""
+    def annealed(self, start: Floats, steps: int, warmth: float, effort: Effort) -> Floats:
+        """The best weights seen while the temperature falls tenfold, from `warmth` times the errors' root."""
         columns, _, costs = self.sample[:3]
         weights, best, least = start.copy(), start.copy(), self.energy(start)
         leg, unit = 1 + int(LEG_ROWS / len(costs)), float(np.median(costs))
+        heat = warmth * math.sqrt(1 + min(least / unit, len(costs) / 2))
         penalty = 4 ** effort.rng.uniform(0, 2) * (costs.max() / unit) ** effort.rng.random()
         for first in range(0, steps, leg):
             if effort.expired or not least:
@@ -100,13 +101,12 @@ def lattice_rules(problem: Problem, real: list[Floats], effort: Effort) -> Itera
         if effort.expired:
             return
         start = best if turn % 2 else starts[turn // 2 % len(starts)]
-        heat = 0.25 * size ** (1 / 3) * 4 ** rng.uniform(-0.5, 1.5)
-        found = lattice.annealed(start, steps, heat, effort)
+        found = lattice.annealed(start, steps, 0.15 * 3 ** rng.uniform(-1, 1), effort)
         if whole.energy(found) < whole.energy(best):
             best = found
             yield whole.rule(best)
     if whole is not lattice:
-        yield whole.rule(whole.annealed(best, 1 + 3 * steps * size // len(rows.weights), 1.0, effort))
+        yield whole.rule(whole.annealed(best, 1 + 3 * steps * size // len(rows.weights), 0.02, effort))
 
 
 @kernel

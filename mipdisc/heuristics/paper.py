@@ -19,7 +19,7 @@ from mipdisc.rule import Rule
 
 SHELLS = 10  # K
 PASSES = 10  # through all the shells without a gain, at budget 1
-SIMPLEX = 0.5  # radians: the first simplex reaches to the side of the unit box
+SIMPLEX = math.pi / 2  # a smaller first simplex often lies on the plateau of the constant rule
 STEPS_PER_ANGLE = 200  # a descent ends when its simplex is level, or else after this many steps
 TIE = 1e-12
 CELLS_PER_CALL = 2e7  # the table cells read between two looks at the deadline
@@ -77,7 +77,7 @@ class PaperSearch:
         _, sign, offset = count_missed(angles, self.sample)
         weights = np.zeros(len(self.varies))
         weights[self.varies] = sign * direction_of(angles) / self.ranges
-        return self.problem.rule([(weights, offset + weights[self.varies] @ self.low, True)], False)
+        return self.problem.rule([(weights, offset + float(weights[self.varies] @ self.low), True)], False)
 
 
 def in_shell(shell: int, size: int, rng: np.random.Generator) -> Floats:

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from mipdisc.arrays import Floats
 from mipdisc.geometry.separation import separate
-from mipdisc.heuristics.descent import logistic, peeled, sharpened
+from mipdisc.heuristics.descent import logistic, peeled, sharpened, smoothed
 from mipdisc.heuristics.effort import Effort
 from mipdisc.heuristics.task import NO_CAPS, Candidate, Task, best_of
 from mipdisc.heuristics.walk import anneal
@@ -22,7 +23,7 @@ LEAST_MARGIN = 1e-10
 def search_plane(task: Task, effort: Effort, start: Floats | None = None) -> Iterator[Candidate]:
     """Ever better planes, at least one."""
     if task.dimension == 1 or not task.size:
-        yield best_of(task.judge(task.lift), task.judge(-task.lift))
+        yield glance(task, effort)
         return
     sample = task.sample(max(SMALL, 20 * task.dimension), effort.rng)
     best = task.judge(logistic(sample, sample.weights, effort))
@@ -44,6 +45,15 @@ def search_plane(task: Task, effort: Effort, start: Floats | None = None) -> Ite
             yield best
 
 
+def glance(task: Task, effort: Effort) -> Candidate:
+    """A fair plane for the least work: one descent and a very short walk."""
+    if task.dimension == 1 or not task.size:
+        return best_of(task.judge(task.lift), task.judge(-task.lift))
+    found = sharpened(task, logistic(task, task.weights, effort, steps=4), task.size / 5, effort)
+    steps = 1 + int(60 * task.dimension * min(1.0, 500 / task.size))
+    return _walked(task, found, steps, effort, task.typical_weight(found.point))
+
+
 def improve(
     task: Task, direction: Floats, steps: int, effort: Effort, unit: float | None = None
 ) -> Candidate:
@@ -62,13 +72,31 @@ def improve(
 
 
 def _walked(task: Task, start: Candidate, steps: int, effort: Effort, unit: float) -> Candidate:
-    """Planes differ by chance in about the cube root of their errors, which sets the temperature."""
+    """The ridges between basins grow with about the root of the errors, which sets the temperature.
+
+    In many dimensions a hot walk loses its way for good, and a short one has no time to cool.
+    """
     wrong = min(start.errors / unit, task.size / 4)
-    heat = (0.25 + 0.5 * (wrong / task.dimension) ** (1 / 3)) * 1.5 ** effort.rng.uniform(-1, 1)
-    heat *= min(1.0, steps / (50 * task.dimension**2)) ** 0.25  # a short walk has no time to cool
-    region = task.near(start.point, int(max(SMALL, 8 * task.size ** (2 / 3), 100 * task.dimension)))[0]
+    heat = 0.45 + 0.28 * (wrong / task.dimension) ** 0.46 * min(1.0, 7 / task.dimension)
+    heat *= min(1.0, steps / (50 * task.dimension * min(task.dimension, 10))) ** 0.25
+    heat *= 1.5 ** effort.rng.uniform(-1, 1)
+    region = _region(task, start.point)
     found = anneal(region, start, steps, effort, heat=heat, unit=unit)
     return found if region is task else best_of(task.judge(found.point), start)
+
+
+def _region(task: Task, point: Floats) -> Task:
+    """The rows that can change sides between planes whose errors differ by chance alone."""
+    return task.near(point, int(max(SMALL, 8 * task.size ** (2 / 3), 100 * task.dimension)))[0]
+
+
+def _resampled(task: Task, point: Floats, effort: Effort) -> Candidate:
+    """A plane that is as good as this one but for chance: a descent under random weights, then a true one."""
+    region, rng = _region(task, point), effort.rng
+    blurred = region.size / 10 * 2.5 ** rng.uniform(-1, 1)
+    noise = rng.exponential(size=region.size) ** rng.uniform(0.2, 0.8)
+    point = smoothed(replace(region, weights=region.weights * noise), point, blurred, effort)
+    return task.judge(sharpened(region, point, blurred / 2, effort).point)
 
 
 def _rounds(task: Task, best: Candidate, effort: Effort) -> Iterator[Candidate]:
@@ -89,8 +117,8 @@ def _rounds(task: Task, best: Candidate, effort: Effort) -> Iterator[Candidate]:
 
 def _large_rounds(task: Task, sample: Task, starts: list[Floats], effort: Effort) -> Iterator[Candidate]:
     """Find the basins on a sample, keep the best as the samples grow, then walk in the one that is left."""
-    patience, steps = _plan(task, effort.budget)
-    shakes = range(1, min(2 * patience // 3, MOST_STARTS))
+    rounds, steps = _plan(task, effort.budget * 2 / 3)
+    shakes = range(1, min(rounds, MOST_STARTS))
     pool = [*starts, *(_shaken(sample, starts[0], k, effort) for k in shakes if not effort.expired)]
     while sample is not task:
         pool = [improve(sample, point, 1 + steps // 10, effort).point for point in pool if not effort.expired]
@@ -103,17 +131,15 @@ def _large_rounds(task: Task, sample: Task, starts: list[Floats], effort: Effort
         if effort.expired:
             return
     best = task.judge(pool[0])
-    for turn in range(patience):
+    for turn in range(rounds):
         if effort.expired:
             return
         unit = task.typical_weight(best.point)
         if turn < len(pool):
             found = sharpened(task, pool[turn], min(best.errors / unit, 8 * task.size ** (2 / 3)), effort)
             yield found
-        elif turn % 3 == 2:
-            found = sharpened(task, best.point, task.size ** (2 / 3) * 3 ** effort.rng.uniform(-1, 1), effort)
         else:
-            found = best
+            found = best if turn % 3 == 0 else _resampled(task, best.point, effort)
         best = best_of(_walked(task, found, steps, effort, unit), best)
         yield best
 
@@ -130,7 +156,8 @@ def _shaken(task: Task, point: Floats, strength: int, effort: Effort) -> Floats:
     """A start in one of four neighbourhoods: the plane itself, tilted, peeled afresh, or anywhere."""
     rng, kind = effort.rng, strength % 4
     if kind == 0:
-        return point
+        many = task.judge(point).errors > MANY_ERRORS * task.dimension * task.typical_weight(point)
+        return _resampled(task, point, effort).point if many and strength else point
     if kind == 2:
         return peeled(task, task.weights * rng.exponential(size=task.size) ** (strength > 2), effort)
     noise = rng.normal(size=task.dimension) / math.sqrt(task.dimension)

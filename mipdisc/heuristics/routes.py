@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from mipdisc.heuristics.chart import Chart
+from mipdisc.heuristics.chart import Chart, Rows
 from mipdisc.heuristics.effort import Effort
 from mipdisc.heuristics.lattice import lattice_rules
-from mipdisc.heuristics.plane import search_plane
+from mipdisc.heuristics.plane import SMALL, glance, search_plane
 from mipdisc.heuristics.subsets import SubsetSearch
 from mipdisc.heuristics.trees import Forest, Tree
 from mipdisc.problem import Problem
@@ -16,6 +16,12 @@ from mipdisc.rule import Rule
 ROUNDED_PLANES = 12
 
 Search = Callable[[Effort], Iterator[Rule]]
+
+
+def quick_rule(problem: Problem, effort: Effort) -> Rule:
+    """A fair plane from a sample, for a deadline that comes before the whole table is ready."""
+    chart = Chart.of(problem, effort.watch, Rows.of(problem).sample(SMALL, effort.rng))
+    return chart.rule((glance(chart.task, effort).point,), (True,))
 
 
 def plane_rules(chart: Chart, start: Rule | None, effort: Effort) -> Iterator[Rule]:

@@ -1,4 +1,4 @@
-"""The best few columns: forward selection, then swaps, each subset judged by a short search for its plane."""
+"""The best few columns: forward selection, then swaps, each subset judged by a quick plane."""
 
 import math
 from collections.abc import Iterator
@@ -8,14 +8,13 @@ import numpy as np
 from mipdisc.arrays import Floats, Ints
 from mipdisc.heuristics.chart import Chart, Rows
 from mipdisc.heuristics.effort import Effort
-from mipdisc.heuristics.plane import search_plane
-from mipdisc.heuristics.task import best_of
+from mipdisc.heuristics.plane import glance, search_plane
+from mipdisc.heuristics.task import Candidate, best_of
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 
-SUBSETS = 240  # that get a short search, at budget 1
-GLANCE = 0.02  # the budget of that search
-FINALS = ((12, 0.15), (3, 1.0))  # how many of the best subsets go on, and the share of the budget of each
+SUBSETS = 200  # that get a glance, at budget 1
+FINALS = ((8, 0.1), (2, 1.0))  # how many of the best subsets go on, and the share of the budget of each
 JUDGED_ROWS = 10_000  # subsets of a larger table are compared on a sample
 
 Subset = tuple[int, ...]
@@ -34,13 +33,14 @@ class SubsetSearch:
     def rules(self, start: Rule | None) -> Iterator[Rule]:
         """Rules that are worth a recount; the last ones are the finalists'."""
         quota = math.ceil(SUBSETS * self.effort.budget * min(1.0, 8 / self.limit))
-        least, glance = (math.inf, math.inf), self.effort.with_budget(GLANCE).within(0.7)
+        least, early = (math.inf, math.inf), self.effort.within(0.7)
         for subset in self._subsets(start, quota):
-            self._search(subset, self.sample, glance)
+            chart = self._chart(subset, self.sample)
+            self._keep(subset, chart, glance(chart.task, early))
             if self.ranks[subset] < least:
                 least = self.ranks[subset]
                 yield self.planes[subset]
-            if glance.expired:
+            if early.expired:
                 break
         whole = Rows.of(self.problem)
         finalists = sorted(self.ranks, key=self.ranks.__getitem__)
@@ -61,9 +61,7 @@ class SubsetSearch:
             yield from larger
             chosen = min(larger, key=self.ranks.__getitem__)
         if start and start.used_columns:
-            used = self.problem.column_of[np.flatnonzero(start.planes[0].weights)]
-            self.planes[subset := tuple(np.unique(used).tolist())] = start
-            yield subset
+            yield tuple(np.unique(self.problem.column_of[np.flatnonzero(start.planes[0].weights)]).tolist())
         expanded: set[Subset] = set()
         while len(self.ranks) < quota:
             waiting = [
@@ -89,9 +87,16 @@ class SubsetSearch:
         return found
 
     def _search(self, subset: Subset, rows: Rows, effort: Effort) -> None:
-        chart = Chart.of(self.problem, rows, features=np.isin(self.problem.column_of, subset))
-        known = self.planes.get(subset)
-        found = best_of(*search_plane(chart.task, effort, known and chart.point(known.planes[0])))
+        chart = self._chart(subset, rows)
+        finds = search_plane(chart.task, effort, chart.point(self.planes[subset].planes[0]))
+        self._keep(subset, chart, best_of(*finds))
+
+    def _chart(self, subset: Subset, rows: Rows) -> Chart:
+        return Chart.of(
+            self.problem, self.effort.watch, rows, features=np.isin(self.problem.column_of, subset)
+        )
+
+    def _keep(self, subset: Subset, chart: Chart, found: Candidate) -> None:
         self.ranks[subset] = found.excess, found.errors + chart.cancelled
         self.planes[subset] = chart.rule((found.point,), (True,))
 

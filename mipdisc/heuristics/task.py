@@ -127,7 +127,7 @@ class Task:
 
     @cached_property
     def _wall_normals(self) -> Floats:
-        return np.linalg.pinv(self.walls)
+        return np.linalg.pinv(self.walls).astype(float)
 
 
 def draw_by_weight(weights: Floats, count: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
