@@ -141,7 +141,7 @@ def _facts(result: Any) -> Iterable[tuple[str, str]]:
     reason = f" ({printable(result.stop_reason)})" if result.stop_reason else ""
     yield "status", f"{result.status}{reason}: {_MEANINGS[result.status]}"
     if result.certified is not None:
-        yield "certificate", "proves the lower bound" if result.certified else "none for this lower bound"
+        yield "certificate", "checked: it proves the lower bound" if result.certified else "not confirmed"
     if result.model_objective is not None or result.model_bound is not None:
         objective, bound = (
             "none" if value is None else f"{value:.6g}"

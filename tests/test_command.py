@@ -147,6 +147,15 @@ def test_a_certificate_holds_only_for_its_own_question():
     assert run("verify", "proof", *FIT[1:]).status == 1
 
 
+def test_a_scheduler_is_named_by_its_address():
+    from distributed import LocalCluster
+
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **local) as cluster:
+        result = run_json(*FIT, "--scheduler", cluster.scheduler_address)
+    assert (result["status"], result["errors"]) == ("optimal", brute.best_plane(X, Y))
+
+
 @pytest.mark.parametrize(
     "flags", ["", "--formulation glen --depth 2", "--max-features 1 --class-weight yes=1 --categorical a"]
 )
@@ -179,7 +188,7 @@ def test_a_cold_export_has_no_start():
 
 
 def test_evaluate_scores_every_row_once():
-    scores = run_json("evaluate", *FIT[1:], "--folds", "loo")
+    scores = run_json("evaluate", *FIT[1:], "--folds", "loo", "--no-baselines")
     assert (scores["folds"], sum(map(sum, scores["confusion"]))) == (14, 14)
     assert scores["accuracy"] == pytest.approx(1 - scores["errors"] / 14)
     assert "logistic" in run("evaluate", *FIT[1:], "--folds", "2").out

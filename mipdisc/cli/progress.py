@@ -86,12 +86,12 @@ def duration(seconds: float) -> str:
 
 
 def _plain_lines(period: float) -> Callable[[str], None]:
-    due = time.monotonic() + period
+    due, last = time.monotonic() + period, ""
 
     def sometimes(line: str) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + period
+        nonlocal due, last
+        if time.monotonic() >= due and line != last:  # a run's clock stands still during compilation
+            due, last = time.monotonic() + period, line
             say(line)
 
     return sometimes

@@ -58,7 +58,6 @@ def verify(
     from mipdisc.cli.inputs import read_question
 
     problem = read_question(data, layout, SideFlags()).problem()
-    certificate.open("rb").close()  # a file that cannot be read is bad input, not a false proof
     try:
         print(mipdisc.verify(certificate, problem))
     except mipdisc.CertificateError as error:
