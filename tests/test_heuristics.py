@@ -129,7 +129,7 @@ def test_a_tree_is_optimal_and_its_leaves_are_pure(seed):
     X, y = brute.grid_table(seed, rows=16, levels=5)
     weights, depth = np.random.default_rng(seed).integers(1, 4, len(y)), 2 + seed % 2
     problem = Problem(X, y, sample_weight=weights)
-    rule = find_rule(problem, Watch(), depth=depth, budget=0.4)
+    rule = find_rule(problem, Watch(), depth=depth)
     assert len(rule.planes) <= depth
     assert is_sps(problem, rule)
     assert is_sps(problem, polish(problem, rule))

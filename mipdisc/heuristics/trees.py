@@ -16,8 +16,16 @@ from mipdisc.heuristics.task import NO_CAPS, RIGHT, Task
 PASSES = 400  # over the planes, for each plane added, at budget 1
 PATIENCE = 4  # passes without a gain that end a descent
 EXPLORED = 2_000  # rows; the shapes of trees for a larger table are tried on a sample
+DRIFT = 0.15  # how often the search goes on from a worse tree
 FINALISTS = 4  # of the sample's trees, those that are fitted to every row
-UNDECIDED = (0.003, 0.05)  # the range of the share of its weight that an undecided row counts for
+UNDECIDED = (
+    0.003,
+    0.005,
+    0.01,
+    0.02,
+    0.05,
+    0.5,
+)  # the shares of its weight that an undecided row may count for
 
 
 class Tree(NamedTuple):
@@ -66,7 +74,7 @@ class Forest:
             found = min(trees, key=lambda tree: tree.errors)
             passes -= len(trees)
             yield found
-            if found.errors <= current.errors:
+            if found.errors <= current.errors or (found.errors < math.inf and effort.rng.random() < DRIFT):
                 current = found
 
     def _refine(self, best: Tree, ranked: list[Tree], depth: int, effort: Effort) -> Iterator[Tree]:
@@ -133,7 +141,7 @@ class Forest:
             decided = wrong[level + 1][arriving] == own
             if self.convex is None and level < len(points) - 1:
                 decided, caps = decided | ~own, (0.0, math.inf) if gives else (math.inf, 0.0)
-            little = math.exp(effort.rng.uniform(*np.log(UNDECIDED)))
+            little = UNDECIDED[effort.rng.integers(len(UNDECIDED))]
             costs = weights[arriving] * np.where(decided, 1.0, little)
             part = replace(task.only(arriving), weights=costs, caps=caps)
             points[level] = improve(part, points[level], steps, effort, unit).point
