@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from mipdisc.problem import Problem
     from mipdisc.result import Progress, Result
     from mipdisc.rule import Plane, Rule
-    from mipdisc.search.verification import CertificateError, verify
+    from mipdisc.search.verification import CertificateError, Verdict, verify
 
 __all__ = [
     "CertificateError",
@@ -39,6 +39,7 @@ __all__ = [
     "Result",
     "Rule",
     "SPSTreeClassifier",
+    "Verdict",
     "build",
     "datasets",
     "evaluate",
@@ -65,7 +66,7 @@ _HOMES = {
     "problem": ("Problem",),
     "result": ("Progress", "Result"),
     "rule": ("Plane", "Rule"),
-    "search.verification": ("CertificateError", "verify"),
+    "search.verification": ("CertificateError", "Verdict", "verify"),
 }
 
 

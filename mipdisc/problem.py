@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -124,9 +124,11 @@ class Problem:
         )
         return float(negative), float(positive)
 
-    def unconstrained(self) -> "Problem":
-        """The same rows and weights, with no side constraint."""
+    def unconstrained(self, columns: Sequence[int] | None = None) -> "Problem":
+        """The same rows and weights with no side constraint, and 0 outside the columns at these places."""
         free = copy.copy(self)
+        if columns is not None:
+            free.X = self.X * np.isin(self.column_of, columns)
         free.side = read_side_constraints(self.columns, self.labels, None, None, None, None)
         vars(free).pop("allowances", None)
         return free

@@ -70,7 +70,11 @@ class Watch:
 
     def share(self, fraction: float) -> "Watch":
         """A watch on the same run that expires after this fraction of the remaining time."""
-        return Watch(self.remaining * fraction, self.record)
+        return self.within(self.remaining * fraction)
+
+    def within(self, seconds: float) -> "Watch":
+        """A watch on the same run that expires after these seconds, or with this one if that is sooner."""
+        return Watch(min(seconds, self.remaining), self.record)
 
     def aside(self) -> "Watch":
         """A watch with this deadline for another problem, whose finds are no part of this run's record."""
@@ -131,8 +135,10 @@ class _Aside(Watch):
     def interrupted(self) -> bool:
         return self.run.interrupted
 
-    def share(self, fraction: float) -> Watch:
-        return self.run.share(fraction).aside()
+    def within(self, seconds: float) -> Watch:
+        inner = _Aside(self.run.within(seconds))
+        inner.record = self.record
+        return inner
 
 
 @contextmanager

@@ -4,11 +4,12 @@ import pickle
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import mipdisc
 from mipdisc import InputError, Problem, fit, vns
-from mipdisc.pipeline import mip
+from mipdisc.pipeline import effort
 from tests import brute
 from tests.mips import assert_truthful, clouds
 
@@ -71,12 +72,27 @@ def test_a_misspelt_keyword_is_a_type_error():
 
 
 def test_out_of_a_mips_reach_the_bound_is_the_unconstrained_one(monkeypatch):
-    monkeypatch.setattr(mip, "USEFUL_MISTAKES", 0)
-    result = fit(X, y, max_features=1)
-    assert_truthful(result, X, y, brute.best_plane(X, y, max_features=1))
+    monkeypatch.setattr(effort, "USEFUL_MISTAKES", 0)
+    result = fit(X, y, signs={"x0": "-", "x1": "-"})
+    assert_truthful(result, X, y, brute.best_plane(X, y, signs=[-1, -1, 0]))
     assert (result.lower_bound, result.model_size) == (brute.best_plane(X, y), None)
     assert (result.status, result.stop_reason) == ("stopped", "a proof is out of reach")
     assert min(moment.incumbent for moment in result.history) == result.errors
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_search_proves_a_feature_limit_subset_by_subset(seed, monkeypatch):
+    monkeypatch.setattr(effort, "FEW_MISTAKES", -1)
+    X, y = (
+        brute.grid_table(seed, rows=14, features=4)
+        if seed % 2
+        else clouds(seed, rows=14, features=4, shift=0)
+    )
+    weights, limit = np.random.default_rng(seed).integers(1, 4, 14), 1 + seed % 3 // 2
+    result = fit(X, y, sample_weight=weights, max_features=limit, budget=1e-3, time_limit=None)
+    assert_truthful(result, X, y, brute.best_plane(X, y, weights, max_features=limit), weights)
+    assert (result.status, result.solver) == ("optimal", "builtin")
+    assert len(result.rule.used_columns) <= limit
 
 
 def test_a_start_is_matched_by_feature_name():

@@ -52,7 +52,32 @@ def test_awkward_costs(solver, costs):
     best = brute.best_plane(X, y, weights)
     result = fit(X, y, sample_weight=weights, solver=solver, warm_start=costs[0] < 1e-5, budget=0.05)
     assert_truthful(result, X, y, best, weights)
-    assert result.errors == pytest.approx(best, rel=1e-9)
+    assert result.warnings or (result.errors, result.status) == (pytest.approx(best, rel=1e-9), "optimal")
+
+
+@quietly
+@pytest.mark.parametrize("solver", ["glpk", "cbc"], indirect=True)
+def test_costs_that_a_solver_overlooks_give_no_false_bound(solver):
+    for seed in range(12):
+        X, y = clouds(seed, rows=14, shift=0.5)
+        weights = np.where(np.random.default_rng(seed).random(14) < 0.5, 1e-4, 1e3)
+        result = fit(X, y, sample_weight=weights, solver=solver, warm_start=False, cuts=False)
+        assert_truthful(result, X, y, brute.best_plane(X, y, weights), weights)
+
+
+@quietly
+@pytest.mark.parametrize("solver", ["glpk", "cbc"], indirect=True)
+@pytest.mark.parametrize("name", ["strong", "lwtight"])
+@pytest.mark.parametrize("fault", [1e6, 1e12, "nearly dependent"])
+def test_a_squeezed_table_gives_no_false_bound(solver, name, fault):
+    for seed in range(6):
+        X, y = clouds(seed, rows=13, shift=0.5)
+        if fault == "nearly dependent":
+            X[:, 1] = (X[:, 0] + 1e-6 * X[:, 1]).round(10)
+        else:
+            X[0] *= fault
+        result = fit(X, y, solver=solver, formulation=name, warm_start=False, cuts=False, time_limit=20)
+        assert result.lower_bound <= brute.best_plane(X, y)
 
 
 @quietly

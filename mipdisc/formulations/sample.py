@@ -10,7 +10,7 @@ import numpy as np
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.errors import InputError
 from mipdisc.formulations.scaling import Scaling
-from mipdisc.geometry.frame import distinct_rows
+from mipdisc.geometry.frame import distinct_rows, whiten
 from mipdisc.problem import Problem
 
 MAX_COEFFICIENTS = 2_000_000
@@ -36,6 +36,22 @@ class Sample:
     @property
     def coordinates(self) -> range:
         return range(self.points.shape[1])
+
+    @cached_property
+    def thinness(self) -> float:
+        """How far most rows spread in their narrowest direction, as a share of the largest coordinate.
+
+        It is tiny when a far outlier squeezes the other rows together, or when columns are nearly dependent.
+        """
+        X = self.problem.X[self.source]
+        robust = whiten(X)
+        distances = np.linalg.norm((X - robust.centre) * robust.stretch, axis=1)
+        typical = np.median(distances[distances > 0])
+        pulled_in = (self.points - self.points[distances.argmin()]) / np.maximum(distances / typical, 1)[
+            :, None
+        ]
+        sizes = np.linalg.svd(pulled_in, compute_uv=False)[: max(1, robust.basis.shape[1] - 1)]
+        return float(sizes[-1] / np.sqrt(len(X)) / np.abs(self.points).max())
 
     def rows_of(self, positive: bool) -> list[int]:
         return [row for row, side in zip(self.rows, self.positive.tolist(), strict=True) if side == positive]

@@ -13,7 +13,7 @@ from mipdisc.formulations.algebra import Model
 from mipdisc.formulations.link import link_of, seal_of
 from mipdisc.formulations.readout import Values
 from mipdisc.geometry.polish import Level
-from mipdisc.pipeline.claims import false_claim, raw_rule, real_rule, rounded_up
+from mipdisc.pipeline.claims import false_claim, raw_rule, real_rule, rounded_up, scale_trouble
 from mipdisc.pipeline.handover import Handover, conformed, hand_over, widened
 from mipdisc.pipeline.outcome import Outcome, better, closes, ending_of
 from mipdisc.result import ModelSize
@@ -23,7 +23,6 @@ from mipdisc.solvers.supervisor import Answer, supervise
 from mipdisc.watch import Watch
 
 LONGEST = 2e6  # seconds; GLPK counts milliseconds in 32 bits, and the supervisor keeps any longer limit
-TRUSTED_RANGE = 1e9  # past this ratio between costs, the solvers' tolerances swallow the small ones
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,11 +46,8 @@ class Attempt:
         self.model, self.settings, self.watch, self.edited = model, settings, watch, edited
         self.link = link = link_of(model)
         self.problem = link.sample.problem
-        costs = link.sample.costs
         at_first_margin = link.fallback_margin is None or model.margin.value == link.margin
-        self.proves = (
-            link.relaxation and at_first_margin and not edited and costs.max() < TRUSTED_RANGE * costs.min()
-        )
+        self.proves = link.relaxation and at_first_margin and not edited and self._is_well_scaled()
         self.outcome = Outcome(
             rule=None, ending="stopped", solver=settings.adapter.name, formulation=link.name
         )
@@ -90,6 +86,12 @@ class Attempt:
         with watch.phase("polish"):
             self._take_solution(answer)
         self._take_ending(answer)
+
+    def _is_well_scaled(self) -> bool:
+        reason = scale_trouble(self.link.sample, self.settings.adapter)
+        if reason:
+            self.watch.warn(reason)
+        return reason is None
 
     def _request(self, path: Path, given: Handover) -> Request:
         settings, seconds = self.settings, self.watch.remaining
@@ -162,6 +164,8 @@ class Attempt:
         outcome, threshold = self.outcome, self.given.threshold
         outcome.nodes, outcome.model_bound = answer.nodes, self._model_bound(answer.bound)
         ending = answer.ending
+        if ending == "gap" and not (self.settings.gap or self.settings.options):
+            ending = "closed"  # a gap of the size of the solver's tolerance
         if ending in ("closed", "infeasible") and self.link.counts_errors:
             outcome.nodes = outcome.nodes or 0  # a solver that ends before its tree prints no count
         if ending == "closed" and self.levels is None:

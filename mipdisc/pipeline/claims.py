@@ -4,12 +4,15 @@ import math
 
 import numpy as np
 
+from mipdisc.formulations.sample import Sample
 from mipdisc.geometry.polish import Level, polish, realise, rule_of
 from mipdisc.pipeline.outcome import closes
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
+from mipdisc.solvers.adapter import Adapter
 
 ON_PLANE = 1e-6  # in the model's units, the size of the solvers' feasibility tolerances
+THINNEST = 2e-5
 PRINTED = 1e-3  # in steps of the objective: logs round their bounds
 
 
@@ -31,6 +34,18 @@ def rounded_up(problem: Problem, bound: float, scale: float) -> float:
     return max(0.0, math.ceil(safe / problem.unit) * problem.unit if problem.unit else safe)
 
 
+def scale_trouble(sample: Sample, adapter: Adapter) -> str | None:
+    """A warning if the model's numbers span a range at which solvers prove false optima."""
+    costs = sample.problem.weights[sample.home >= 0]
+    if costs.max() > adapter.cost_range * costs.min():
+        cause = f"the weights differ by a factor above {adapter.cost_range:g}"
+    elif sample.thinness < THINNEST:
+        cause = "a far outlier, or nearly dependent columns, put the rows within its tolerances of each other"
+    else:
+        return None
+    return f"{adapter.name}'s bound is not taken as a true one: {cause}. The builtin solver copes."
+
+
 def false_claim(problem: Problem, levels: list[Level], objective: float, rule: Rule | None) -> str | None:
     """A warning if the solver's objective is below the real errors of its own plane."""
     if rule is None or closes(objective, problem.errors(rule)):
@@ -44,5 +59,5 @@ def false_claim(problem: Problem, levels: list[Level], objective: float, rule: R
         f"The solver's objective is {objective:g}, but its own solution makes {problem.errors(rule):g} "
         f"errors: of the rows that it counts as right, {np.count_nonzero(on_plane & ~leaking)} lie on the "
         f"plane and {np.count_nonzero(leaking)} leak through its tolerance. "
-        "A larger margin, or the formulation strong with more time, avoids this."
+        "A larger margin avoids this, as do the later rounds of the formulation strong."
     )

@@ -87,6 +87,7 @@ def fit(
     options = {name: value for name, value in given.items() if value is not None}
     wants_model = bool(formulation or options or solver_options or solver in ADAPTERS or warm_mode != "auto")
     proof_files = {"certificate": certificate, "checkpoint": checkpoint, "client": client}
+    warm_start = bool(warm_start) if isinstance(warm_start, np.bool_) else warm_start
     if heuristic_only and warm_start is False:
         raise InputError("heuristic_only and a cold run exclude each other")
 

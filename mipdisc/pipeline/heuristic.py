@@ -1,13 +1,13 @@
 """`vns`: the heuristic alone, with its rule polished and recounted."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mipdisc.arrays import Label
 from mipdisc.errors import InputError, require_choice, require_whole
 from mipdisc.geometry.polish import polish
 from mipdisc.heuristics import find_rule
-from mipdisc.pipeline.outcome import Outcome, conclude, ending_of
+from mipdisc.pipeline.outcome import Outcome, better, conclude, ending_of
 from mipdisc.pipeline.requests import accepted_start, require_effort
 from mipdisc.problem import Problem
 from mipdisc.result import Progress, Result
@@ -15,6 +15,7 @@ from mipdisc.rule import Rule
 from mipdisc.watch import Watch, watching
 
 METHODS = ("walk", "paper")
+IDLE_RUNS = 2  # runs in a row that find nothing, after which more are not tried
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +46,18 @@ class Heuristic:
             with watch.phase("polish"):
                 rule = polish(problem, rule)
         return Outcome(rule=rule, ending=ending)
+
+    def persist(self, problem: Problem, watch: Watch, rule: Rule | None) -> Outcome:
+        """Run again from fresh seeds, with a budget that doubles, while that pays and time lasts."""
+        watch.report(message="A proof is out of reach for this table, so the time goes to a better rule.")
+        again, idle = self, 0
+        while idle < IDLE_RUNS and not watch.expired:
+            again = replace(again, seed=again.seed + 1, budget=2 * again.budget)
+            best = better(problem, rule, again.run(problem, watch, rule).rule)
+            rule, idle = best, idle + 1 if best is rule else 0
+        ending = ending_of(watch, "stopped")
+        reason = "a proof is out of reach" if ending == "stopped" else None
+        return Outcome(rule=rule, ending=ending, stop_reason=reason)
 
 
 def convex_classes(problem: Problem, convex: Label | None) -> tuple[bool, ...]:

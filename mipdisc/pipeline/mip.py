@@ -1,31 +1,27 @@
 """The MIP route of `fit`: a start, then every model that the formulation needs, within one deadline."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from mipdisc.formulations.cuts import Cover, add_cuts, root_cover
 from mipdisc.formulations.link import link_of
 from mipdisc.formulations.registry import Formulation, Options, formulation_named
 from mipdisc.formulations.sample import coefficients, require_modest
+from mipdisc.geometry.frame import build_frame
 from mipdisc.pipeline.attempt import Settings
-from mipdisc.pipeline.beyond import keep_improving, unconstrained_bound
 from mipdisc.pipeline.claims import rounded_up
+from mipdisc.pipeline.effort import best_effort
 from mipdisc.pipeline.heuristic import Heuristic
-from mipdisc.pipeline.outcome import Outcome, better, closes, ending_of
+from mipdisc.pipeline.outcome import Outcome, better, ending_of
 from mipdisc.pipeline.solving import solve_model
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 from mipdisc.watch import Watch
 
-# Past either of these, a model that the user did not ask for is not built.
-USEFUL_COEFFICIENTS = 200_000
-USEFUL_MISTAKES = 200
-SECONDS_A_COEFFICIENT = 6e-6  # to build and hand over
+SECONDS_A_COEFFICIENT = 1e-5  # to build and hand over
 HEURISTIC_SHARE = 0.5
-SEARCH_SHARE = 0.15
 CUT_SHARE = 0.25
 _WORST_FIRST = ("interrupted", "time_limit", "stopped", "optimal_for_model", "heuristic", "infeasible")
 
@@ -51,22 +47,7 @@ class MipRoute:
             start = heuristic.run(problem, watch.share(share), start).rule
         if self.chosen or not warm:
             return self._solve_all(problem, watch, start)
-        known = Outcome(rule=start, ending="heuristic")
-        if problem.side and not watch.expired:
-            with watch.phase("search"):
-                known = unconstrained_bound(problem, watch.share(SEARCH_SHARE), heuristic, start)
-            watch.report(bound=known.bound)
-        if known.rule and closes(known.bound, problem.errors(known.rule)):
-            return known
-        if self._is_hopeless(problem, known.rule):
-            outcome = keep_improving(problem, watch, heuristic, known.rule)
-        else:
-            outcome = self._solve_all(problem, watch, known.rule)
-        return replace(outcome, bound=max(outcome.bound, known.bound))
-
-    def _is_hopeless(self, problem: Problem, rule: Rule | None) -> bool:
-        mistakes = np.count_nonzero(problem.weights[problem.wrong(rule)]) if rule else 0
-        return bool(mistakes > USEFUL_MISTAKES or coefficients(problem, self.depth) > USEFUL_COEFFICIENTS)
+        return best_effort(problem, watch, heuristic, start, functools.partial(self._solve_all, problem))
 
     def _has_time(self, problem: Problem, watch: Watch) -> bool:
         """Building a model cannot be interrupted, so it begins only if it can end in time."""
@@ -98,7 +79,7 @@ class MipRoute:
             return Cover([], 0.0)
         with watch.phase("cuts"):
             conflicts, bound = root_cover(problem, watch.share(CUT_SHARE), start)
-        bound = rounded_up(problem, bound, 0.0) if self.depth == 1 else 0.0
+        bound = rounded_up(problem, bound, 0.0) if self.depth == 1 else _contradictions(problem)
         watch.report(bound=bound)
         return Cover(conflicts, bound)
 
@@ -114,6 +95,11 @@ class MipRoute:
             model = self.formulation.builder(problem, **options | uncut)
             add_cuts(model, link_of(model), cover.conflicts)
         return solve_model(model, start, self.settings, watch, edited=False)
+
+
+def _contradictions(problem: Problem) -> float:
+    """The errors that any rule makes on equal rows of opposite class."""
+    return build_frame(problem.X, problem.y, problem.weights).constant
 
 
 def _objective(outcome: Outcome) -> float:

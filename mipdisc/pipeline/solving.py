@@ -103,7 +103,7 @@ def solve_model(
     with _restoring(model), suppress(OutOfTimeError):
         for done in range(1, ROUNDS + 2):
             outcome.ending = ""
-            if watch.expired:
+            if watch.expired and not (edited and start and done == 1):  # only the model can vet that start
                 break
             attempt = Attempt(model, settings, watch, edited=edited)
             attempt.run(outcome.rule if done > 1 else start)

@@ -54,6 +54,7 @@ class Adapter(ABC):
     name: ClassVar[str]
     install: ClassVar[str]
     layout: ClassVar[re.Pattern[str]]  # how its solution files begin
+    cost_range: ClassVar[float] = 2e7  # the ratio of costs past which its tolerances swallow the small ones
     cutoff_options: ClassVar[tuple[str, ...]] = ()  # raw options that would make its bound a false one
 
     @abstractmethod

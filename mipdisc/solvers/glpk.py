@@ -35,6 +35,7 @@ _ENDINGS = {
 class Glpk(Adapter):
     name = "glpk"
     install = "install the glpsol program: apt install glpk-utils, or brew install glpk"
+    cost_range = 2e5
     layout = re.compile(r"(c.*\n)*s (mip|bas) ")
 
     def version(self) -> str | None:

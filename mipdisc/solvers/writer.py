@@ -19,6 +19,7 @@ from mipdisc.solvers.matrix import Matrix
 from mipdisc.watch import Watch
 
 CUTOFF = "cutoff"
+OVERTIME = 0.3  # seconds past the deadline in which a small model is still written
 # Readers choke on long names, on letters beyond ASCII, and on names that look like numbers or keywords.
 _SAFE = re.compile(r"[A-Za-z][A-Za-z0-9_()]{0,60}")
 _RESERVED = re.compile(
@@ -52,11 +53,15 @@ class _Labeler:
 
     def __init__(self, readable: bool, watch: Watch) -> None:
         self.own = TextLabeler() if readable else None
-        self.watch, self.taken = watch, set[str]()
+        self.watch, self.taken = Watch(watch.remaining + OVERTIME, watch.record), set[str]()
+
+    def check_time(self) -> None:
+        if self.watch.expired:
+            raise OutOfTimeError
 
     def __call__(self, component: Any) -> str:
-        if len(self.taken) % 1000 == 999 and self.watch.expired:
-            raise OutOfTimeError
+        if len(self.taken) % 1000 == 999:
+            self.check_time()
         is_cutoff = component.ctype is pyo.Constraint and component.local_name == "mipdisc_cutoff"
         name = CUTOFF if is_cutoff else self.own(component) if self.own else ""
         if not is_cutoff and (not _SAFE.fullmatch(name) or _RESERVED.fullmatch(name) or name == CUTOFF):
@@ -78,7 +83,8 @@ def write_model(
 ) -> Written:
     """Write a minimising .lp or .mps file. A cutoff (unit, T) is the row: objective <= T - unit."""
     kind = path.suffix.lower().removeprefix(".")
-    options: dict[str, Any] = {"labeler": _Labeler(readable, watch)}
+    labeler = _Labeler(readable, watch)
+    options: dict[str, Any] = {"labeler": labeler}
     if kind == "mps":
         options["skip_objective_sense"] = True  # glpsol refuses the section, and CBC ignores it
     with PauseGC(), _as_handed_over(model, scale, cutoff) as signed_scale:
@@ -86,10 +92,13 @@ def write_model(
             _, symbols = WriterFactory(kind)(model, str(path), lambda _: True, options)
         except (ValueError, RuntimeError) as error:
             raise InputError(f"the model cannot be written: {' '.join(str(error).split())}") from error
+        labeler.check_time()
         matrix = Matrix(path, f"c_u_{CUTOFF}_")
+        labeler.check_time()
         variables = {name: symbols.bySymbol[name] for name in matrix.names if name != "ONE_VAR_CONSTANT"}
         names = {id(variable): name for name, variable in variables.items()}
         readout = readout_of(model, lambda variable: names.get(id(variable)))
+    labeler.check_time()
     return Written(path, variables, names, matrix, readout, signed_scale)
 
 

@@ -23,13 +23,15 @@ def main(model: str, has_start: bool, for_proof: bool, options: dict[str, Any]) 
     highs, reporter, stop = highspy.Highs(), Reporter(), []
     signal.signal(signal.SIGINT, lambda *_: stop.append(True))
     highs.silent()
+    highs.readModel(model)
+    if not highs.getLp().integrality_:
+        highs.setOptionValue("solver", "ipm")  # on thousands of rows, far sooner than the simplex method
     for name, value in NO_HEURISTICS.items() if for_proof else ():
         highs.setOptionValue(name, value)  # an older HiGHS lacks some of them, which does no harm
     for name, value in options.items():
         if highs.setOptionValue(name, str(value)) == highspy.HighsStatus.kError:
             reporter.say(refusal=f"unknown option, or a value out of range: {name}={value}")
             return
-    highs.readModel(model)
     if has_start:
         highs.readSolution(START, 0)
     names = highs.getLp().col_names_

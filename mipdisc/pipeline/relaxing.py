@@ -1,0 +1,74 @@
+"""Bounds under side constraints from the builtin search, which solves the problem without them."""
+
+import itertools
+import math
+from dataclasses import replace
+
+from mipdisc.pipeline.builtin import run_builtin
+from mipdisc.pipeline.heuristic import Heuristic
+from mipdisc.pipeline.outcome import Outcome, better, ending_of
+from mipdisc.problem import Problem
+from mipdisc.rule import Rule
+from mipdisc.watch import Watch
+
+WHOLE_SHARE = 0.1  # of the time, for the search on all the columns
+SUBSET_SHARE = 0.5
+LUCK = 5  # the subsets are given up once they run this many times behind schedule
+
+
+def search_relaxations(problem: Problem, watch: Watch, heuristic: Heuristic, rule: Rule | None) -> Outcome:
+    """Search every subset of columns that `max_features` allows or, failing that, all the columns at once.
+
+    The least of the subsets' bounds holds under the other side constraints too, and a subset's rule
+    counts if it keeps them.
+    """
+    outcome = Outcome(rule=rule, ending="stopped", solver="builtin", nodes=0)
+    with watch.phase("search"):
+        bound = _over_subsets(problem, watch.share(SUBSET_SHARE), heuristic, outcome)
+        if bound is None:
+            bound = _bound(problem, problem.unconstrained(), watch.share(WHOLE_SHARE), heuristic, outcome)
+    watch.report(bound=min(bound, _errors(problem, outcome)))
+    return replace(outcome, bound=min(bound, _errors(problem, outcome)), ending=ending_of(watch, "stopped"))
+
+
+def _over_subsets(problem: Problem, watch: Watch, heuristic: Heuristic, outcome: Outcome) -> float | None:
+    """None if there is no limit on the columns, or too little time for every subset."""
+    size, columns = problem.side.max_features, range(len(problem.columns))
+    if not size:
+        return None
+    count, least = math.comb(len(columns), size), math.inf
+    began, allowed = watch.elapsed, watch.remaining
+    for done, subset in enumerate(itertools.combinations(columns, size)):
+        slack = max(0.02 * allowed, LUCK * allowed * (done + 1) / count) - (watch.elapsed - began)
+        turn = watch.within(slack) if math.isfinite(allowed) else watch
+        least = min(least, _bound(problem, problem.unconstrained(subset), turn, heuristic, outcome))
+        if turn.expired:
+            return None
+    return least
+
+
+def _bound(problem: Problem, free: Problem, watch: Watch, heuristic: Heuristic, outcome: Outcome) -> float:
+    """Search `free` until it is solved, or shown to hold nothing better than the outcome's rule."""
+    seed, budget, jobs = heuristic.seed, heuristic.budget, heuristic.jobs
+    found = run_builtin(
+        free,
+        watch.aside(),
+        seed=seed,
+        budget=budget,
+        jobs=jobs,
+        start=None,
+        warm=True,
+        gap=0.0,
+        certificate=None,
+        checkpoint=None,
+        client=None,
+    )
+    outcome.nodes = (outcome.nodes or 0) + (found.nodes or 0)
+    if found.rule and problem.admits(found.rule):
+        outcome.rule = better(problem, outcome.rule, found.rule)
+        watch.report(incumbent=problem.errors(found.rule))
+    return found.bound
+
+
+def _errors(problem: Problem, outcome: Outcome) -> float:
+    return problem.errors(outcome.rule) if outcome.rule else math.inf
