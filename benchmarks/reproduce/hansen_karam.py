@@ -95,7 +95,7 @@ def ten_fold_accuracy(bench: Bench) -> str:
         axes.plot([score["accuracy"] for score in scores], names, marker, label=label, fillstyle="none")
     axes.set_xlabel("ten-fold accuracy, %")
     axes.grid(axis="y")
-    figure.legend(loc="outside right")
+    figure.legend(loc="outside right upper")
     figure.savefig(bench.folder / "accuracy.png")
     rows = [
         [name, *(f"{scores[i]['accuracy']:.1f}" for scores in runs.values()), runs["Exact"][i]["closed"]]
