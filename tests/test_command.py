@@ -104,6 +104,7 @@ def test_a_run_without_a_rule_exits_1_and_saves_nothing():
         ("fit t.csv --target y --plot picture.doc", ".png"),
         ("fit t.csv --target y --plot-kind tree", "needs --plot"),
         ("fit t.csv --target y --plot p.png --plot-kind scores --depth 2", "one plane"),
+        ("fit t.csv --target y --plot p.png --plot-kind features --formulation rlp", "default formulation"),
         ("fit --dataset iris --plot p.png --plot-kind regions", "two features"),
         ("evaluate t.csv --target y --folds many", "'many'"),
         ("export t.csv --target y -o model.txt", ".lp or .mps"),

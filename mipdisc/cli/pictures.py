@@ -78,4 +78,8 @@ def plan_picture(
         raise InputError("--plot-kind regions needs two features: pass --features A,B or --max-features 2")
     if kind in ("scores", "features") and deep:
         raise InputError(f"--plot-kind {kind} is for one plane: with --depth, choose tree or regions")
+    if kind == "features" and (
+        options["formulation"] not in (None, "strong") or options["heuristic"] != "walk"
+    ):
+        raise InputError("--plot-kind features needs the default formulation and heuristic")
     return Picture(path, kind, question, problem, options)
