@@ -11,8 +11,8 @@ from mipdisc.heuristics.effort import Effort
 from mipdisc.heuristics.task import NO_CAPS, Candidate, Task, best_of
 from mipdisc.heuristics.walk import anneal
 
-PATIENCE = 12  # rounds without a gain, at budget 1
 MOST_ROUNDS = 3  # times the patience
+SPRINT = 20  # steps for each dimension, in the first and shortest walk
 SMALL = 3_000  # rows; a larger table is explored on samples, and searched on the rows near the plane
 MOST_STARTS = 60  # on the first sample
 GROWTH = 6  # from one sample's size to the next
@@ -25,24 +25,34 @@ def search_plane(task: Task, effort: Effort, start: Floats | None = None) -> Ite
     if task.dimension == 1 or not task.size:
         yield glance(task, effort)
         return
+    best = None
+    for found in _finds(task, effort, start):
+        if best is None or found.beats(best):
+            best = found
+            yield best
+            if not best.errors:
+                return
+
+
+def _finds(task: Task, effort: Effort, start: Floats | None) -> Iterator[Candidate]:
+    """The cheapest planes come first, so that a good one is there within a millisecond or two."""
     sample = task.sample(max(SMALL, 20 * task.dimension), effort.rng)
-    best = task.judge(logistic(sample, sample.weights, effort))
-    yield best
-    if not best.errors or effort.expired:
+    if sample is task:
+        first = task.judge(task.weights @ task.rows)  # in a whitened frame, nearly the least-squares fit
+        first = _walked(task, first, SPRINT * task.dimension, effort, task.typical_weight(first.point))
+    else:
+        first = task.judge(logistic(sample, sample.weights, effort))
+    yield first
+    if effort.expired:
         return
     direction = separate(task.rows, task.walls).direction
     if direction is not None and (task.rows @ direction).min() > LEAST_MARGIN:
         yield Candidate(0.0, 0.0, direction)
-        return
-    starts = [best.point] if start is None else [start, best.point]
+    starts = [first.point] if start is None else [start, first.point]
     if sample is task:
-        finds = _rounds(task, best_of(*map(task.judge, starts)), effort)
+        yield from _rounds(task, best_of(*map(task.judge, starts)), effort)
     else:
-        finds = _large_rounds(task, sample, starts, effort)
-    for found in finds:
-        if found.beats(best):
-            best = found
-            yield best
+        yield from _large_rounds(task, sample, starts, effort)
 
 
 def glance(task: Task, effort: Effort) -> Candidate:
@@ -102,14 +112,17 @@ def _resampled(task: Task, point: Floats, effort: Effort) -> Candidate:
 def _rounds(task: Task, best: Candidate, effort: Effort) -> Iterator[Candidate]:
     """Shake the best plane, harder after each failure, and search from there."""
     patience, steps = _plan(task, effort.budget)
+    sprint = 2 * SPRINT * task.dimension
+    while sprint < steps / 2:
+        best = _walked(task, best, sprint, effort, task.typical_weight(best.point))
+        sprint *= 2
+        yield best
     failures = 0
     for turn in range(MOST_ROUNDS * patience if patience > 1 else 1):
         if failures >= patience or effort.expired:
             return
-        if turn == 0:
-            best = best_of(best, sharpened(task, best.point, task.size / 5, effort))
-            yield best
-        found = improve(task, _shaken(task, best.point, failures, effort), steps, effort)
+        point = _shaken(task, best.point, failures, effort) if turn else glance(task, effort).point
+        found = improve(task, point, steps, effort)
         failures = 0 if found.beats(best) else failures + 1
         best = best_of(found, best)
         yield best
@@ -146,10 +159,10 @@ def _large_rounds(task: Task, sample: Task, starts: list[Floats], effort: Effort
 
 def _plan(task: Task, budget: float) -> tuple[int, int]:
     """The rounds without a gain that end a search, and the steps of each."""
-    rounds = PATIENCE * budget
-    steps = 100 * task.dimension * min(task.dimension, 10)
+    rounds = min(5 + task.dimension, 20) * budget
+    steps = min(100 * task.dimension**2, 24_000)
     cells = min(task.size, max(800, 20 * task.dimension)) * task.dimension
-    return math.ceil(rounds), 1 + int(min(steps, 5e8 / cells) * min(1.0, rounds))
+    return math.ceil(rounds), 1 + int(min(steps, 5e8 / cells) * min(1.0, 10 * budget))
 
 
 def _shaken(task: Task, point: Floats, strength: int, effort: Effort) -> Floats:
