@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from mipdisc.geometry.polish import polish
 from mipdisc.heuristics.chart import Chart, Rows
 from mipdisc.heuristics.effort import Effort
 from mipdisc.heuristics.lattice import lattice_rules
@@ -68,6 +69,8 @@ def tree_rules(
         trees[kind] = min(map(forest.counted, known), key=lambda tree: tree.errors)
         if chart.task.dimension == 1 or effort.expired or trees[kind].errors <= single.cancelled:
             return
+        # The polish of a shallower run's rule can win a row by chance.
+        yield polish(chart.problem, chart.rule(trees[kind].points, trees[kind].gives))
         for tree in forest.search(trees[kind], planes, effort.within(1 / (len(stages) - done))):
             trees[kind] = tree
             yield chart.rule(tree.points, tree.gives)
