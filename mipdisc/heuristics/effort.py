@@ -20,6 +20,6 @@ class Effort:
     def with_budget(self, budget: float) -> "Effort":
         return replace(self, budget=budget)
 
-    def within(self, share: float) -> "Effort":
-        """The same work, but only this share of the time that is left, so that what follows gets its turn."""
-        return replace(self, watch=self.watch.share(share))
+    def in_half_the_time(self) -> "Effort":
+        """The same work, but only half of the time that is left, so that what follows gets its turn."""
+        return replace(self, watch=self.watch.share(0.5))

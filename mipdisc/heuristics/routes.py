@@ -39,7 +39,7 @@ def integer_rules(
     problem: Problem, real_search: Search, start: Rule | None, effort: Effort
 ) -> Iterator[Rule]:
     """Search among real weights, then round the last planes found and search from those."""
-    rules = [*real_search(effort.with_budget(effort.budget / 4).within(0.5))][-ROUNDED_PLANES:]
+    rules = [*real_search(effort.with_budget(effort.budget / 4).in_half_the_time())][-ROUNDED_PLANES:]
     real = [
         np.array(plane.weights) * (1 if plane.label == problem.labels[1] else -1)
         for rule in (*rules, start)
@@ -58,12 +58,12 @@ def tree_rules(
     effort: Effort,
 ) -> Iterator[Rule]:
     """One plane first, then one more at a time, so that a run begins with the whole of any shallower run."""
-    for rule in plane_rules(single, start, effort.within(1 / depth)):
+    for rule in plane_rules(single, start, effort.in_half_the_time()):
         yield rule
     kinds: tuple[bool | None, ...] = convex or (None,)
     trees = {kind: Tree((chart.point(rule.planes[0]),), (not kind,)) for kind in kinds}
     stages = [(planes, kind) for planes in range(2, depth + 1) for kind in kinds]
-    for done, (planes, kind) in enumerate(stages):
+    for planes, kind in stages:
         forest = Forest(chart.task, kind)
         known = [trees[kind], *_as_trees(chart, start, planes, kind)]
         trees[kind] = min(map(forest.counted, known), key=lambda tree: tree.errors)
@@ -71,7 +71,8 @@ def tree_rules(
             return
         # The polish of a shallower run's rule can win a row by chance.
         yield polish(chart.problem, chart.rule(trees[kind].points, trees[kind].gives))
-        for tree in forest.search(trees[kind], planes, effort.within(1 / (len(stages) - done))):
+        stage = effort if (planes, kind) == stages[-1] else effort.in_half_the_time()
+        for tree in forest.search(trees[kind], planes, stage):
             trees[kind] = tree
             yield chart.rule(tree.points, tree.gives)
             if tree.errors <= single.cancelled:

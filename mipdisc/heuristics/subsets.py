@@ -33,7 +33,7 @@ class SubsetSearch:
     def rules(self, start: Rule | None) -> Iterator[Rule]:
         """Rules that are worth a recount; the last ones are the finalists'."""
         quota = math.ceil(SUBSETS * self.effort.budget * min(1.0, 8 / self.limit))
-        least, early = (math.inf, math.inf), self.effort.within(0.7)
+        least, early = (math.inf, math.inf), self.effort.in_half_the_time()
         for subset in self._subsets(start, quota):
             chart = self._chart(subset, self.sample)
             self._keep(subset, chart, glance(chart.task, early))
@@ -46,10 +46,11 @@ class SubsetSearch:
         finalists = sorted(self.ranks, key=self.ranks.__getitem__)
         for (count, share), rows in zip(FINALS, (self.sample, whole), strict=True):
             finalists = finalists[: math.ceil(count * min(self.effort.budget, 2.0))]
-            for place, subset in enumerate(finalists):
+            for subset in finalists:
                 if not self.effort.expired:
                     effort = self.effort.with_budget(share * self.effort.budget)
-                    self._search(subset, rows, effort.within(share / (len(finalists) - place)))
+                    is_last = rows is whole and subset == finalists[-1]
+                    self._search(subset, rows, effort if is_last else effort.in_half_the_time())
                     yield self.planes[subset]
             finalists.sort(key=self.ranks.__getitem__)
 

@@ -50,7 +50,7 @@ class Forest:
         if sample.task is self.task:
             finds = self._explore(best, depth, effort)
         else:
-            tried = sample._explore(sample.counted(shallower), depth, effort.within(0.5))
+            tried = sample._explore(sample.counted(shallower), depth, effort.in_half_the_time())
             finds = self._refine(best, sorted(tried, key=lambda tree: tree.errors), depth, effort)
         for found in finds:
             if found.errors < best.errors:
