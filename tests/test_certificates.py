@@ -14,11 +14,12 @@ from tests.brute import best_plane, grid_table
 from tests.test_search import noisy_table
 
 FIXTURE = Path(__file__).parent / "fixtures" / "certificate-1.gz"
+ROWS = 110
 
 
 @pytest.fixture(scope="module")
 def proved(tmp_path_factory):
-    problem, path = noisy_table(70, 3), tmp_path_factory.mktemp("proof") / "proof"
+    problem, path = noisy_table(ROWS, 4), tmp_path_factory.mktemp("proof") / "proof"
     return problem, mipdisc.fit(problem, certificate=path, time_limit=None), path
 
 
@@ -59,7 +60,7 @@ def drop_the_last_step(records):
 
 def swap_a_row(records):
     conflict = first(records, "leaf")[1][0][1]
-    conflict[-1] = max(set(range(1, 71)) - set(map(abs, conflict)))
+    conflict[-1] = max(set(range(1, ROWS + 1)) - set(map(abs, conflict)))
 
 
 def raise_the_bound(records):
@@ -147,14 +148,14 @@ def test_other_files_are_refused(proved, tmp_path):
     (tmp_path / "table.csv").write_text("x,y\n1,2\n")
     with pytest.raises(CertificateError, match="not a certificate"):
         mipdisc.verify(tmp_path / "table.csv", proved[0])
-    with pytest.raises(InputError, match="cannot read"):
+    with pytest.raises(InputError, match=r"^cannot read"):
         mipdisc.verify(tmp_path / "absent", proved[0])
 
 
 @pytest.mark.parametrize("changed", ["value", "label", "weight"])
 def test_another_table_is_refused(proved, changed):
     problem, _, path = proved
-    X, y, weights = problem.X.copy(), problem.y.copy(), np.ones(70)
+    X, y, weights = problem.X.copy(), problem.y.copy(), np.ones(ROWS)
     X[5, 1] += 0.01 * (changed == "value")
     y[5] ^= changed == "label"
     weights[5] += changed == "weight"

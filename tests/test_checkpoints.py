@@ -17,7 +17,7 @@ from mipdisc.search.workers import Cluster
 from tests.test_search import noisy_table
 
 FIXTURE = Path(__file__).parent / "fixtures" / "checkpoint-1.json"
-ROWS, FEATURES = 170, 5
+ROWS, FEATURES = 200, 7
 DAWDLING_RUN = f"""
 import sys, time, mipdisc
 from mipdisc.search.workers import Threads

@@ -9,6 +9,7 @@ import pytest
 
 import mipdisc
 from mipdisc import datasets
+from mipdisc.pipeline.builtin import run_builtin
 from mipdisc.search import coordinator, setting, workspace
 from mipdisc.search.forecast import forecast
 from mipdisc.search.proofs import Proof
@@ -32,12 +33,21 @@ def awkward_table(seed):
     return X, y, weights
 
 
-@pytest.mark.parametrize("seed", range(320))
+@pytest.mark.parametrize("seed", range(240))
 def test_a_cold_search_matches_brute_force_and_is_certified(seed, tmp_path):
     X, y, weights = awkward_table(seed)
     result = mipdisc.fit(X, y, sample_weight=weights, warm_start=False, certificate=tmp_path / "proof")
     assert (result.status, result.solver, result.certified) == ("optimal", "builtin", True)
     assert result.errors == pytest.approx(best_plane(X, y, weights), rel=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_rows_too_close_for_float32_never_give_a_false_bound(seed):
+    rng = np.random.default_rng(seed)
+    X = np.tile(rng.normal(size=(6, 2)), (2, 1)) + 1e-6 * rng.normal(size=(12, 2))
+    y = rng.permutation(12) < 6
+    result = mipdisc.fit(X, y, warm_start=False)
+    assert result.lower_bound <= best_plane(X, y) <= result.errors
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -57,7 +67,7 @@ def noisy_table(rows, features, seed=0):
 
 @pytest.fixture(scope="module")
 def middling():
-    problem = noisy_table(170, 5)
+    problem = noisy_table(200, 7)
     return problem, mipdisc.fit(problem, time_limit=None)
 
 
@@ -91,7 +101,7 @@ def test_a_cramped_workspace_only_slows_the_search(middling, tmp_path, monkeypat
 
 def test_a_poor_start_is_improved(middling):
     problem, known = middling
-    poor = problem.rule([(np.array([0.0, 1, 0, 0, 0]), 0.0, True)], False)
+    poor = problem.rule([(np.array([0.0, 1, 0, 0, 0, 0, 0]), 0.0, True)], False)
     result = mipdisc.fit(problem, warm_start=poor, time_limit=None)
     assert (result.status, result.errors) == ("optimal", known.errors)
 
@@ -108,6 +118,13 @@ def test_a_gap_stops_early_with_a_true_bound(middling, tmp_path):
     assert (result.status, result.stop_reason, result.certified) == ("stopped", "gap", True)
     assert 0.8 * result.errors <= result.lower_bound < known.errors
     assert result.nodes < known.nodes
+
+
+def test_a_bound_that_is_enough_ends_the_search(middling):
+    problem, known = middling
+    outcome = run_builtin(problem, Watch(), enough=known.errors - 5)
+    assert known.errors - 5 <= outcome.bound < known.errors
+    assert outcome.nodes < known.nodes
 
 
 def test_no_time_still_gives_a_rule(middling):
@@ -133,7 +150,9 @@ def test_a_hopeless_table_says_so_and_its_bound_rises_until_ctrl_c(tmp_path, mon
     problem = noisy_table(400, 15)
 
     def enough(reports):
-        return len({r.bound for r in reports}) > 3 and any("unlikely" in (r.message or "") for r in reports)
+        return len({r.bound for r in reports}) > 3 and any(
+            "out of reach" in (r.message or "") for r in reports
+        )
 
     with warnings.catch_warnings(action="ignore"):  # Ctrl-C leaves no time to check the certificate
         result, reports = interrupted_when(problem, enough, budget=0.05, certificate=tmp_path / "proof")

@@ -1,5 +1,6 @@
 """The `builtin` solver: a short heuristic, the conflict search, and the certificate."""
 
+import math
 import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -29,17 +30,21 @@ def run_builtin(
     problem: Problem,
     watch: Watch,
     *,
-    start: Rule | None,
-    warm: bool,
-    seed: int,
-    budget: float,
-    jobs: int,
-    gap: float,
-    certificate: PathLike | None,
-    checkpoint: PathLike | None,
-    client: Any,
+    start: Rule | None = None,
+    warm: bool = True,
+    seed: int = 0,
+    budget: float = 1.0,
+    jobs: int = 1,
+    gap: float = 0.0,
+    enough: float = math.inf,
+    certificate: PathLike | None = None,
+    checkpoint: PathLike | None = None,
+    client: Any = None,
 ) -> Outcome:
-    """Find the best single plane and prove it, or stop with the best rule and bound so far."""
+    """Find the best single plane and prove it, or stop with the best rule and bound so far.
+
+    The search also stops once its bound is within `gap` of the rule's errors, or reaches `enough`.
+    """
     if certificate is not None:
         require_writable(certificate)
         if checkpoint is not None and Path(certificate).resolve() == Path(checkpoint).resolve():
@@ -61,7 +66,9 @@ def run_builtin(
         with watch.phase("search"):
             setting = Setting(problem, watch, rule)
             improve = _Improver(setting, seed, budget, jobs) if warm else None
-            search = Coordinator(setting, improve, gap=gap, seed=seed, folder=folder, checkpoint=saved)
+            search = Coordinator(
+                setting, improve, gap=gap, enough=enough, seed=seed, folder=folder, checkpoint=saved
+            )
             reason = _search(search, workers)
         ending = "stopped" if search.finished else ending_of(watch, "stopped")
         with watch.phase("polish"):
@@ -89,7 +96,7 @@ def _search(search: Coordinator, workers: Threads) -> str:
         return str(error)
     if not search.finished:
         return "the table is too large for the search"
-    return "gap" if search.gap and search.bound >= search.goal * (1 - 1e-9) else "numerical trouble"
+    return "gap" if search.reached and search.goal < search.setting.best else "numerical trouble"
 
 
 @dataclass
@@ -109,7 +116,7 @@ class _Improver:
         setting, watch = self.setting, self.setting.watch
         if out_of_reach:
             spent = watch.record.phases.get("heuristic", 0.0) / watch.elapsed
-            if (spent > 1 / (2 + self.fruitless)) if work < float("inf") else self.fruitless > 2:
+            if (spent > 1 / (2 + self.fruitless)) if work < math.inf else self.fruitless > 2:
                 return False
             self.share = 1.0
         elif work < self.due:

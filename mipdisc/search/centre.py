@@ -8,7 +8,7 @@ import numpy as np
 from mipdisc.arrays import Floats
 from mipdisc.compiled import kernel
 from mipdisc.geometry.conflict_lp import UNBOUNDED, ZERO, project, solve_conflict
-from mipdisc.search.lanes import inner
+from mipdisc.search.inner import inner
 from mipdisc.search.table import Literals, Sides, Table
 from mipdisc.search.workspace import Node
 

@@ -30,7 +30,8 @@ def spell_steps(log: Log, names: Ints) -> list[str]:
     count, lines = log.length[0], []
     spelled = np.append(np.column_stack([names, -names]), 0)  # by literal; the padding -1 becomes 0
     kinds, amounts = log.kinds[:count].tolist(), log.amounts[:count].tolist()
-    conflicts = spelled.take(log.members[:count], mode="wrap").tolist()
+    has_conflict = np.isin(kinds, (PACK, FIX, EMPTY))[:, None]
+    conflicts = spelled[np.where(has_conflict, log.members[:count], -1)].tolist()
     packing: list[Any] = []
     for kind, amount, padded in zip(kinds, amounts, conflicts, strict=True):
         conflict = sorted(filter(None, padded))

@@ -15,10 +15,10 @@ from mipdisc.search.tasks import Report, Task
 from mipdisc.search.workers import Threads
 
 # Work is counted in about nanoseconds, but not read from a clock, so that a run repeats.
-FIRST_TASK, FIRST_FORECAST = 5e7, 1e9
+FIRST_TASK, FIRST_FORECAST = 5e7, 2e9
 MANY_ERRORS = 300  # wrong rows above which blocks give a better bound than a ladder
 YEAR = 365 * 86_400
-OUT_OF_REACH = "A proof is unlikely in the time{}. Sharing it between a better rule and a better bound."
+OUT_OF_REACH = "A proof looks out of reach{}, so the time is shared between a better rule and a better bound."
 
 
 class Coordinator:
@@ -27,6 +27,7 @@ class Coordinator:
     Args:
         improve: Runs the heuristic, given whether the proof is out of reach and the work done so far.
             It returns whether it did anything.
+        enough: A bound, in the user's weights, at which to stop.
         folder: Where the steps of proofs are collected, if a certificate is wanted.
     """
 
@@ -36,19 +37,23 @@ class Coordinator:
         improve: Callable[[bool, float], bool] | None,
         *,
         gap: float,
+        enough: float,
         seed: int,
         folder: Path | None,
         checkpoint: Checkpoint | None,
     ) -> None:
         self.setting, self.watch, self.improve = setting, setting.watch, improve
         self.gap, self.seed, self.folder, self.checkpoint = gap, seed, folder, checkpoint
+        self.enough = (
+            np.ceil(enough / setting.scale.unit * (1 - 1e-12)) * setting.scale.ticks - setting.constant
+        )
         saved, self.saved_bound = checkpoint.restore(setting) if checkpoint else ({}, 0.0)
         self.main, self.ladder = saved.get("main"), Ladder(folder, saved.get("proved"), saved.get("rung"))
         self.blocks: Blocks | None = None
         self.owners: dict[Task, Proof | Ladder | Blocks] = {}
         self.nodes, self.start_errors = self.main.nodes if self.main else 0, setting.errors
         self.work = self.bound_work = self.next_save = 0.0
-        self.began, self.next_forecast = self.watch.elapsed, FIRST_FORECAST
+        self.waited, self.next_forecast = 0.0, min(FIRST_FORECAST, 1e8 * self.watch.remaining)
         self.expected: float | None = None  # the main proof's nodes in all
         self.bound_share, self.out_of_reach, self.told = 1 / 32, False, False
 
@@ -67,11 +72,15 @@ class Coordinator:
     def goal(self) -> float:
         """The bound that ends the search."""
         best, constant, step = self.setting.best, self.setting.constant, self.setting.scale.ticks
-        return best - math.floor(self.gap * (best + constant) / step) * step
+        return min(self.enough, best - math.floor(self.gap * (best + constant) / step) * step)
+
+    @property
+    def reached(self) -> bool:
+        return self.bound >= self.goal * (1 - 5e-10)
 
     @property
     def finished(self) -> bool:
-        return self.bound >= self.goal * (1 - 5e-10) or bool(self.main and self.main.closed)
+        return self.reached or bool(self.main and self.main.closed)
 
     def run(self, workers: Threads) -> None:
         """Search until the goal, the deadline, or nothing is left that could be done."""
@@ -97,9 +106,12 @@ class Coordinator:
             workers.submit(task)
         if not workers.running:
             return bool(self.improve and self.improve(True, math.inf))
-        if self._absorb(workers.finished(min(0.05, self.watch.remaining))) and not self.finished:
-            if self.main and self.work >= self.next_forecast:
-                self._look_ahead(self.main)
+        began = self.watch.elapsed
+        reports = workers.finished(min(0.05, self.watch.remaining))
+        self.waited += self.watch.elapsed - began
+        if self._absorb(reports) and not self.finished:
+            if self.main and self.work / workers.width >= self.next_forecast:
+                self._look_ahead(self.main, workers.width)
             if self.improve:
                 self.improve(self.out_of_reach, self.work)
             if self.watch.elapsed >= self.next_save:
@@ -146,31 +158,44 @@ class Coordinator:
                 self._save()
         return bool(finished)
 
-    def _look_ahead(self, main: Proof) -> None:
+    def _look_ahead(self, main: Proof, width: int) -> None:
         """Forecast the time to a proof, and share the work from here on to suit."""
-        pace = (self.watch.elapsed - self.began - self.watch.record.phases.get("heuristic", 0.0)) / self.work
-        ahead = forecast(self.setting, main, self.work, np.random.default_rng([self.seed, main.nodes]))
-        seconds, self.expected = ahead.nodes * ahead.node_work * pace, main.nodes + ahead.nodes
-        self.next_forecast = self.work + max(30 * ahead.cost, self.work / 20)
+        pace = self.waited / self.work
+        allowance = max(self.work / width, min(0.03 * self.watch.remaining, 20.0) * 1e9)
+        ahead = forecast(self.setting, main, allowance, np.random.default_rng([self.seed, main.nodes]))
+        seconds, self.expected = ahead.work * pace, main.nodes + ahead.nodes if ahead.complete else None
+        self.next_forecast = max(self.work / width + 20 * ahead.cost, 1.05 * self.work / width)
         if self.watch.expired:
             return
-        if seconds <= min(2 * self.watch.remaining, YEAR):
-            share, self.out_of_reach = 1 / 32, False
-        elif self.checkpoint and seconds <= YEAR:
-            share, self.out_of_reach = 1 / 8, False
+        in_time = seconds <= min(2 * self.watch.remaining, YEAR)
+        if in_time or (self.checkpoint and seconds <= YEAR):
+            share, self.out_of_reach = 1 / 32 if in_time else 1 / 8, False
         else:
             share = 15 / 16
-            self._give_up(f": it would take {_duration(seconds)}" if seconds < math.inf else "")
+        if not ahead.complete:
+            share = max(share, 1 / 2)
+            self._give_up("")
+        elif share > 1 / 2:
+            self._give_up(f" (it would take {_duration(seconds)})")
+        elif not in_time:
+            self._say(
+                f"A proof would take {_duration(seconds)}. Run this again to go on from the checkpoint."
+            )
         if share != self.bound_share:
             self.bound_share, self.bound_work = share, share * self.work
 
     def _give_up(self, reason: str) -> None:
+        self.out_of_reach = True
+        self._say(OUT_OF_REACH.format(reason))
+
+    def _say(self, outlook: str) -> None:
         if not self.told:
-            self.watch.report(message=OUT_OF_REACH.format(reason))
-        self.out_of_reach = self.told = True
+            self.watch.report(message=outlook)
+        self.told = True
 
     def _report(self) -> None:
         done = min(self.main.nodes / self.expected, 0.99) if self.main and self.expected else None
+        done = None if self.out_of_reach else done
         self.watch.report(bound=self.setting.in_weights(self.bound), nodes=self.nodes, done=done)
 
     def _save(self) -> None:

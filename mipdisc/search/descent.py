@@ -3,7 +3,7 @@
 from mipdisc.arrays import Floats, Mask
 from mipdisc.compiled import kernel
 from mipdisc.search.centre import enter_cone, measure_rows, recentre
-from mipdisc.search.lanes import inner, merged
+from mipdisc.search.inner import inner, merged
 from mipdisc.search.node import add_conflicts, branching_row, tally
 from mipdisc.search.packing import make_firm, mark_useless, optimise, refresh
 from mipdisc.search.steps import BRANCH, EMPTY, LEAF, confirm_packing, fix_implied, note
@@ -12,7 +12,7 @@ from mipdisc.search.workspace import Log, Node, Pool, Stack, Walkers
 
 # The places in a task's ledger. FLOOR is the least bound of a leaf that could be neither pruned nor split.
 WORK, NODES, CUTOFF, BEST, FLOOR = range(5)
-ROUNDS, COLD_ROUNDS = 4, 10  # of new conflicts at a node, with and without a parent's to start from
+ROUNDS, COLD_ROUNDS = 5, 10  # of new conflicts at a node, with and without a parent's to start from
 
 
 @inner
@@ -84,6 +84,7 @@ def _bound(
             lost += fixed
             refresh(table, pool, node.sides)
         packed, logged = optimise(pool), log.length[0]
+        ledger[WORK] += 80 * pool.length[0] + 10 * len(node.sides)
         if lost + packed > limit - 0.5 * table.typical:
             packed = make_firm(table, pool)
         if lost + packed > limit:

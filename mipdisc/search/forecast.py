@@ -12,15 +12,16 @@ from mipdisc.search.workspace import workspace_for
 
 
 class Forecast(NamedTuple):
-    nodes: float  # left to search; infinite if the sample itself was too long
-    node_work: float  # the work of a typical one
+    nodes: float  # left to search
+    work: float
     cost: float  # the work of the sample
+    complete: bool  # if the sample was cut short, the tree is larger than it says
 
 
 def forecast(setting: Setting, proof: Proof, allowance: float, rng: np.random.Generator) -> Forecast:
-    """Nodes of about the same bound have subtrees of about the same size, so one of them stands for all."""
+    """Nodes with as many rows fixed right and a like gap have like subtrees, so one stands for them all."""
     table, space = setting.table, workspace_for(setting.table)
-    strata: dict[int, tuple[float, list[Subtree]]] = {}
+    strata: dict[tuple[int, int], tuple[float, list[Subtree]]] = {}
     sampled = [(1.0, subtree) for subtree in proof.unfinished]
     if len(sampled) > 100:
         sampled = [(len(sampled) / 100, sampled[i][1]) for i in rng.choice(len(sampled), 100, replace=False)]
@@ -28,13 +29,14 @@ def forecast(setting: Setting, proof: Proof, allowance: float, rng: np.random.Ge
     while sampled:
         count, subtree = sampled.pop()
         if cost > allowance or setting.watch.expired:
-            return Forecast(math.inf, math.inf, cost)
+            return Forecast(nodes, work, cost, False)
         report = perform(
             Task(table, [subtree], proof.cutoff, 1.0, setting.incumbent.copy(), setting.stop), space
         )
         nodes, work, cost = nodes + count, work + count * report.work, cost + report.work
         if report.open:
-            level = int(2 * report.open[0].bound / table.typical)
+            child = report.open[0]
+            level = int((child.sides > 0).sum()), -int(8 * math.log(max(proof.cutoff - child.bound, 1.0)))
             others, children = strata.get(level, (0.0, []))
             strata[level] = (
                 others + count,
@@ -43,4 +45,4 @@ def forecast(setting: Setting, proof: Proof, allowance: float, rng: np.random.Ge
         if strata and not sampled:
             count, children = strata.pop(min(strata))
             sampled = [(count, child) for child in children]
-    return Forecast(nodes, work / max(nodes, 1), cost)
+    return Forecast(nodes, work, cost, True)

@@ -1,8 +1,9 @@
-"""Eight float32 numbers at a time, inside kernels.
+"""Eight numbers at a time, inside kernels.
 
 LLVM does not vectorise a search for the position of a minimum, and its automatic loops are slow to start
 on the handful of numbers that a pivot works on. These operations are plain LLVM vector code, so they
 compile for any processor. Wherever one takes lanes, a number stands for eight copies of itself.
+Lanes are float32, unless they are loaded from an array of float64.
 """
 
 from collections.abc import Callable
@@ -10,67 +11,51 @@ from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
-from numba.core.cgutils import get_or_insert_function
 from numba.extending import models, register_model
-
-from mipdisc.compiled import kernel
 
 intrinsic: Any = extending.intrinsic  # callers do not pass the first argument, Numba's typing context
 
 LANES = 8
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
-
-# For kernels that only other kernels call. They allocate nothing, so they need no reference counts,
-# which would cost more than a pivot. Infinities keep their meaning.
-_INNER = {
-    "_nrt": False,
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
-}
-inner = kernel(**_INNER)
-inlined = kernel(**_INNER, forceinline=True)  # a call passes every field of every array in its tuples
-merged = kernel(**_INNER, inline="always")  # has one caller, and is not compiled apart from it
 
 
-class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Lanes")
+class _Lanes(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
 
 
-@register_model(_LanesType)
+@register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: _LanesType) -> None:
-        super().__init__(manager, lanes, _VECTOR)
-
-
-_lanes = _LanesType()
+    def __init__(self, manager: Any, lanes: _Lanes) -> None:
+        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), LANES))
 
 
 def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(ir.IntType(32), LANES), order))
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    if kind == _lanes:
+def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: _Lanes) -> Any:
+    if kind == lanes:
         return value
-    number = context.cast(builder, value, kind, types.float32)
-    return _shuffled(builder, builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0)), [0] * LANES)
+    number, blank = context.cast(builder, value, kind, lanes.dtype), context.get_value_type(lanes)(None)
+    return _shuffled(builder, builder.insert_element(blank, number, ir.IntType(32)(0)), [0] * LANES)
 
 
-def _operation(result: Any, kinds: tuple[Any, ...], build: Callable[..., Any]) -> tuple[Any, Any]:
-    """The signature and code generator of an operation whose arguments are all lanes."""
+def _operation(kinds: tuple[Any, ...], build: Callable[..., Any], *, folds: bool = False) -> tuple[Any, Any]:
+    """The signature and code generator of an operation on lanes, which gives lanes or `folds` them to one."""
+    lanes = next((kind for kind in kinds if isinstance(kind, _Lanes)), _Lanes(types.float32))
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pairs = zip(values, signature.args, strict=True)
-        return build(builder, *(_as_lanes(context, builder, value, kind) for value, kind in pairs))
+        return build(builder, *(_as_lanes(context, builder, value, kind, lanes) for value, kind in pairs))
 
-    return result(*kinds), generate
+    return (lanes.dtype if folds else lanes)(*kinds), generate
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, values[0]).data
-    return builder.bitcast(builder.gep(data, [values[1]]), _VECTOR.as_pointer())
+    array = signature.args[0]
+    first = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
+    return builder.bitcast(first, context.get_value_type(_Lanes(array.dtype)).as_pointer())
 
 
 def _below(builder: Any, left: Any, right: Any, yes: Any, no: Any) -> Any:
@@ -85,8 +70,8 @@ def _folded(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> An
 
 @intrinsic
 def load(_: Any, array: Any, first: Any) -> Any:
-    """`array[first : first + 8]`, of a contiguous float32 array. Bounds are not checked."""
-    return _lanes(array, types.intp), lambda *call: call[1].load(_address(*call), align=4, typ=_VECTOR)
+    """`array[first : first + 8]`, of a contiguous array. Bounds are not checked."""
+    return _Lanes(array.dtype)(array, types.intp), lambda *call: call[1].load(_address(*call), align=4)
 
 
 @intrinsic
@@ -99,24 +84,24 @@ def store(_: Any, array: Any, first: Any, lanes: Any) -> Any:
 
 @intrinsic
 def spread(_: Any, number: Any) -> Any:
-    return _operation(_lanes, (number,), lambda _, lanes: lanes)
+    return _operation((number,), lambda _, lanes: lanes)
 
 
 @intrinsic
 def counting(_: Any, first: Any) -> Any:
     """`first`, `first + 1` and so on."""
-    steps = ir.Constant(_VECTOR, [float(lane) for lane in range(LANES)])
-    return _operation(_lanes, (first,), lambda builder, lanes: builder.fadd(lanes, steps))
+    steps = ir.Constant(ir.VectorType(ir.FloatType(), LANES), [float(lane) for lane in range(LANES)])
+    return _operation((first,), lambda builder, lanes: builder.fadd(lanes, steps))
 
 
 @intrinsic
 def plus(_: Any, left: Any, right: Any) -> Any:
-    return _operation(_lanes, (left, right), ir.IRBuilder.fadd)
+    return _operation((left, right), ir.IRBuilder.fadd)
 
 
 @intrinsic
 def over(_: Any, left: Any, right: Any) -> Any:
-    return _operation(_lanes, (left, right), ir.IRBuilder.fdiv)
+    return _operation((left, right), ir.IRBuilder.fdiv)
 
 
 @intrinsic
@@ -124,17 +109,15 @@ def add_product(_: Any, base: Any, left: Any, right: Any) -> Any:
     """`base + left * right`."""
 
     def build(builder: Any, base: Any, left: Any, right: Any) -> Any:
-        signature = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-        fused = get_or_insert_function(builder.module, signature, f"llvm.fmuladd.v{LANES}f32")
-        return builder.call(fused, [left, right, base])
+        return builder.fadd(base, builder.fmul(left, right, flags=["contract"]), flags=["contract"])
 
-    return _operation(_lanes, (base, left, right), build)
+    return _operation((base, left, right), build)
 
 
 @intrinsic
 def where_below(_: Any, left: Any, right: Any, yes: Any, no: Any) -> Any:
     """`np.where(left < right, yes, no)`."""
-    return _operation(_lanes, (left, right, yes, no), _below)
+    return _operation((left, right, yes, no), _below)
 
 
 @intrinsic
@@ -142,9 +125,9 @@ def least(_: Any, lanes: Any) -> Any:
     def build(builder: Any, vector: Any) -> Any:
         return _folded(builder, vector, lambda left, right: _below(builder, left, right, left, right))
 
-    return _operation(types.float32, (lanes,), build)
+    return _operation((lanes,), build, folds=True)
 
 
 @intrinsic
 def total(_: Any, lanes: Any) -> Any:
-    return _operation(types.float32, (lanes,), lambda builder, vector: _folded(builder, vector, builder.fadd))
+    return _operation((lanes,), lambda builder, vector: _folded(builder, vector, builder.fadd), folds=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from mipdisc.arrays import Mask
 from mipdisc.geometry.conflict_lp import ZERO
-from mipdisc.search.lanes import inner
+from mipdisc.search.inner import inner
 from mipdisc.search.packing import WORTH_KEEPING, ascend, charge_of, enrol
 from mipdisc.search.table import Table
 from mipdisc.search.walkers import FREE_COST, gather_candidates, reprice, walk

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from mipdisc.search.lanes import inlined, inner
+from mipdisc.search.inner import in_order, inlined, inner
 from mipdisc.search.table import Sides, Table
 from mipdisc.search.workspace import Pool
 
-WORTH_KEEPING = 1.2  # an unused conflict that costs more is dropped
+WORTH_KEEPING = 1.15  # an unused conflict that costs more is dropped
 SETTLINGS, SWEEPS = 4, 2  # the prices settle this often, after this many sweeps each
 
 
@@ -23,7 +23,7 @@ def row_of(pool: Pool, conflict: int, place: int) -> Any:
     return np.uint32(np.uint32(pool.members[np.uint32(conflict), place]) >> np.uint32(1))
 
 
-@inlined
+@in_order
 def charge_of(pool: Pool, conflict: int) -> float:
     charge = 0.0
     for place in range(pool.free[conflict]):

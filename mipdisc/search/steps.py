@@ -4,7 +4,8 @@ import numpy as np
 
 from mipdisc.arrays import Floats
 from mipdisc.geometry.conflict_lp import RESIDUAL
-from mipdisc.search.lanes import inner
+from mipdisc.search.inner import inner
+from mipdisc.search.lanes import LANES, add_product, load, store
 from mipdisc.search.packing import row_of
 from mipdisc.search.table import Literals, Table
 from mipdisc.search.workspace import Log, Node, Pool
@@ -26,18 +27,22 @@ def note(log: Log, kind: int, members: Literals, amount: float) -> None:
 def _eliminate(system: Floats, unknowns: int, d: int) -> bool:
     """Gaussian elimination with partial pivoting on the first columns. False if they are dependent."""
     for k in range(unknowns):
-        top = k
+        top, largest = k, 0.0
         for j in range(k, d):
-            top = j if abs(system[j, k]) > abs(system[top, k]) else top
-        pivot = system[top, k]
-        if not abs(pivot) > 1e-14:
+            size = abs(system[j, k])
+            top, largest = j if size > largest else top, max(size, largest)
+        if not largest > 1e-14:
             return False
-        for m in range(k, unknowns + 1):
-            system[top, m], system[k, m] = system[k, m], system[top, m] / pivot
+        shrink, first = 1 / system[top, k], k - k % LANES
+        for m in range(first, unknowns + 1, LANES):
+            pivot_line = add_product(0, load(system[top], m), shrink)
+            store(system[top], m, load(system[k], m))
+            store(system[k], m, pivot_line)
         for j in range(k + 1, d):
-            lean = system[j, k]
-            for m in range(k + 1, unknowns + 1):
-                system[j, m] -= lean * system[k, m]
+            line = system[j]
+            lean = -line[k]
+            for m in range(first, unknowns + 1, LANES):
+                store(line, m, add_product(load(line, m), lean, load(system[k], m)))
     return True
 
 
@@ -45,10 +50,12 @@ def _eliminate(system: Floats, unknowns: int, d: int) -> bool:
 def confirms(columns: Floats, members: Literals, system: Floats) -> bool:
     """Whether a non-negative combination of the literals is 0, with a multiplier of 1 on the last."""
     d, size = len(columns), 0
+    system[:] = 0.0
     for literal in members:
         if literal >= 0:
+            sign, row = 1.0 - 2 * (literal & 1), np.uint32(literal >> 1)
             for j in range(d):
-                system[j, size] = (1 - 2 * (literal & 1)) * columns[j, literal >> 1]
+                system[j, np.uint32(size)] = sign * columns[j, row]
             size += 1
     last = size - 1
     if not _eliminate(system, last, d):

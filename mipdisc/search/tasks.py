@@ -49,7 +49,6 @@ class Report:
     """What a task did. Outside the subtrees that are left `open`, no rule has fewer errors than `bound`."""
 
     open: list[Subtree]
-    cutoff: float
     bound: float
     nodes: int
     work: float
@@ -80,7 +79,7 @@ def perform(task: Task, space: Workspace | None = None) -> Report:
     if ledger[FLOOR] < bound:
         bound = task.table.rounded_up(task.table.proved_by(ledger[FLOOR]))
     proof = compressed(lines) if lines else b""
-    return Report(waiting, ledger[CUTOFF], bound, int(ledger[NODES]), ledger[WORK], ledger[BEST], best, proof)
+    return Report(waiting, bound, int(ledger[NODES]), ledger[WORK], ledger[BEST], best, proof)
 
 
 def _push(stack: Stack, subtree: Subtree) -> None:

@@ -20,6 +20,7 @@ from typing import Any
 from flint import fmpz, fmpz_mat
 
 from mipdisc.arrays import Table
+from mipdisc.display import amount
 from mipdisc.errors import InputError
 from mipdisc.files import PathLike, require_format
 from mipdisc.problem import Problem, as_problem
@@ -46,10 +47,10 @@ class Verdict:
 
     def __str__(self) -> str:
         if self.optimal:
-            return f"The proof holds: the rule makes {self.errors:g} errors, and no plane makes fewer."
+            return f"The proof holds: the rule makes {amount(self.errors)} errors, and no plane makes fewer."
         return (
-            f"The proof holds: no plane makes fewer than {self.lower_bound:g} errors. "
-            f"The rule makes {self.errors:g}, so it is not proved optimal."
+            f"The proof holds: no plane makes fewer than {amount(self.lower_bound)} errors. "
+            f"The rule makes {amount(self.errors)}, so it is not proved optimal."
         )
 
 
@@ -86,7 +87,7 @@ def check(certificate: PathLike, problem: Problem, poll: Callable[[], None]) -> 
         bound, ticks = _whole(header["bound"], 0), _whole(header["ticks"], 1)
         _check_tree(records, table, bound, ticks)
         errors, proved = table.errors(header["rule"]), bound * table.unit
-    except CertificateError:
+    except InputError:
         raise
     except (LookupError, TypeError, ValueError, ArithmeticError) as error:
         raise CertificateError(f"the certificate is malformed: {type(error).__name__}: {error}") from error
@@ -228,7 +229,7 @@ def _step(kind: str, content: Any, fixed: Fixed, table: _ExactTable, bound: int,
         return [fixed | {-content}, fixed | {content}]
     if kind == "leaf":
         if _leaf_ticks(content, fixed, table, ticks) <= (bound - 1) * ticks:
-            raise CertificateError(f"a leaf does not reach the bound {float(bound * table.unit):g}")
+            raise CertificateError(f"a leaf does not reach the bound {amount(float(bound * table.unit))}")
         return []
     free = table.free_rows(content, fixed)
     if len(free) != {"fix": 1, "empty": 0}[kind]:
@@ -240,10 +241,10 @@ def _leaf_ticks(packing: Any, fixed: Fixed, table: _ExactTable, ticks: int) -> i
     """The weight fixed wrong, plus the amounts of the conflicts, which together may not overload a row."""
     reached = ticks * (table.constant + sum(table.weights[-literal] for literal in fixed if literal < 0))
     loads: Counter[int] = Counter()
-    for amount, conflict in packing:
-        reached += _whole(amount, 0)
+    for share, conflict in packing:
+        reached += _whole(share, 0)
         for row in table.free_rows(conflict, fixed):
-            loads[row] += amount
+            loads[row] += share
     for row, load in loads.items():
         if load > ticks * table.weights[row]:
             raise CertificateError(f"a leaf's conflicts count row {row} for more than its weight")

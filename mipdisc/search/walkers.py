@@ -2,19 +2,19 @@
 
 Every basis of the dual simplex is a conflict that holds the target, so a target's walk can start from the
 basis that it reached at the last node. The LP weights each row's price by its multiplier, whereas the
-packing pays it in full: the walk returns the cheapest conflict on its way, which is often not its last.
+packing pays it in full. So the members' costs are scaled down by their multipliers (slope scaling), and
+the walk returns the cheapest conflict on its way, which is often not its last.
 A conflict found here is a guess until it is confirmed in float64.
 """
 
 import numpy as np
 
 from mipdisc.arrays import Floats
+from mipdisc.search.inner import inlined, inner
 from mipdisc.search.lanes import (
     LANES,
     add_product,
     counting,
-    inlined,
-    inner,
     least,
     load,
     over,
@@ -29,7 +29,7 @@ from mipdisc.search.workspace import BLOCK, Node, Walkers
 
 FIXED_COST, FREE_COST = 0.001, 0.01  # a free row costs this plus its price
 BARRED = 1e3  # the cost of an axis, or of a literal that does not hold at this node
-DEAR = 0.12  # rows of a higher price are not candidates
+DEAR = 0.15  # rows of a higher price are not candidates
 SLIGHT = 0.003  # a violation that is not worth a pivot
 TINY = 1e-5  # smaller multipliers count as 0
 OLD = 300  # pivots after which a basis starts afresh, to shed its rounding errors
@@ -129,13 +129,21 @@ def _pivot(edges: Singles, multipliers: Singles, leans: Singles, leaving: int) -
 
 
 @inlined
-def _find_vertex(edges: Singles, costs: Singles, vertex: Singles) -> None:
-    """The point at which every member is tight."""
+def _find_vertex(
+    edges: Singles, costs: Singles, multipliers: Singles, scaled: Singles, vertex: Singles
+) -> None:
+    """The point at which every member is tight, at a cost that is the lower the larger its multiplier."""
+    sums = spread(0)
+    for k in range(0, len(costs), LANES):
+        sums = plus(sums, load(multipliers, k))
+    mean = total(sums) / np.float32(len(edges))
+    for k in range(0, len(costs), LANES):
+        store(scaled, k, over(add_product(0, load(costs, k), -mean), plus(load(multipliers, k), mean)))
     for j in range(len(edges)):
         products = spread(0)
         for k in range(0, len(costs), LANES):
-            products = add_product(products, load(edges[j], k), load(costs, k))
-        vertex[j] = -total(products)
+            products = add_product(products, load(edges[j], k), load(scaled, k))
+        vertex[j] = total(products)
 
 
 @inlined
@@ -159,6 +167,12 @@ def _has_drifted(table: Table, basis: Literals, multipliers: Singles, target: in
 
 
 @inlined
+def _price(node: Node, pressures: Floats, row: int) -> float:
+    """What a member adds to a conflict's charge. Of equally cheap conflicts, short ones leave more rows."""
+    return max(pressures[row], 0.0) + 0.04 * (node.sides[row] == 0)
+
+
+@inlined
 def _resume(table: Table, node: Node, walkers: Walkers, pressures: Floats, target: int) -> int:
     """The slot that holds the target's basis, with the members' costs and prices brought up to date."""
     slot = target % len(walkers.targets)
@@ -172,7 +186,7 @@ def _resume(table: Table, node: Node, walkers: Walkers, pressures: Floats, targe
         row = basis[k] >> 1
         holds = (basis[k] >= 0) & ((basis[k] & 1) == (node.sides[row] < 0))
         costs[k] = walkers.costs[row] * node.lengths[row] if holds else BARRED * walkers.jitter[k]
-        prices[k] = max(pressures[row], 0.0) if holds else BARRED
+        prices[k] = _price(node, pressures, row) if holds else BARRED
     return slot
 
 
@@ -189,9 +203,9 @@ def walk(
     costs, prices, multipliers, leans, vertex = lines[0], lines[1], lines[2], lines[3], lines[4]
     _express(edges, table.literals[2 * target + 1], multipliers)
     cheapest, pivots, found[d] = BARRED, 0, 2 * target
-    while pivots < 30 + 6 * d:
+    while pivots < (3 * d if cheapest < BARRED else 30 + 6 * d):
         pivots += 1
-        _find_vertex(edges, costs, vertex)
+        _find_vertex(edges, costs, multipliers, leans, vertex)
         charge = _charge(multipliers, prices)
         if charge <= cheapest and charge < BARRED:
             cheapest = charge
@@ -209,7 +223,7 @@ def walk(
         basis[k], costs[k], prices[k] = (
             literal,
             walkers.costs[row] * node.lengths[row],
-            max(pressures[row], 0.0),
+            _price(node, pressures, row),
         )
     walkers.ages[slot] += pivots
     if cheapest < BARRED and _has_drifted(table, basis, multipliers, target):

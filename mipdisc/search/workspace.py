@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mipdisc.arrays import Floats, Ints
+from mipdisc.search.lanes import LANES
 from mipdisc.search.table import Literals, Sides, Singles, Table
 
 GIVE = 0.3  # the rise in a row's price when it carries twice its weight
@@ -24,7 +25,7 @@ class Node(NamedTuple):
     factor: Floats  # the metric's Cholesky factor
     turned: Floats  # scratch, shaped like the table's columns
     by_row: Floats  # scratch: three numbers for each row
-    by_feature: Floats  # scratch: d + 1 by d + 1
+    by_feature: Floats  # scratch: d + 1 by d + 1, padded to whole lanes
 
 
 class Pool(NamedTuple):
@@ -114,7 +115,7 @@ def workspace_for(table: Table) -> Workspace:
             factor=np.empty((d, d)),
             turned=np.empty((d, n)),
             by_row=np.empty((3, n)),
-            by_feature=np.empty((d + 1, d + 1)),
+            by_feature=np.empty((d + 1, (d // LANES + 1) * LANES)),
         ),
         Pool(
             length=np.zeros(1, np.int64),
