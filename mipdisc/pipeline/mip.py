@@ -23,6 +23,7 @@ from mipdisc.watch import Watch
 SECONDS_A_COEFFICIENT = 1e-5  # to build and hand over
 HEURISTIC_SHARE = 0.5
 CUT_SHARE = 0.25
+LEFT_OVER = 2.0  # seconds that are worth another turn
 _WORST_FIRST = ("interrupted", "time_limit", "stopped", "optimal_for_model", "heuristic", "infeasible")
 
 
@@ -58,15 +59,26 @@ class MipRoute:
     def _solve_all(self, problem: Problem, watch: Watch, start: Rule | None) -> Outcome:
         parts = self.formulation.cover(problem, self.options)
         cover = self._cover(problem, watch, start)
-        outcomes: list[tuple[Outcome, str | None]] = []
-        for index, part in enumerate(parts):
-            outcomes.append(self._solve(problem, part, cover, start, watch.share(1 / (len(parts) - index))))
-            latest = outcomes[-1][0]
+        found: dict[int, tuple[Outcome, str | None]] = {}
+        queue = list(range(len(parts)))
+        while queue:
+            index, turn = queue[0], watch.share(1 / len(queue))
+            latest, doubt = self._solve(problem, parts[index], cover, start, turn)
+            found[index] = _resumed(problem, found[index][0], latest) if index in found else latest, doubt
             if latest.rule and latest.model_objective == problem.errors(latest.rule) == 0:
                 break
             start = better(problem, start, latest.rule) if start else None
-        outcome = _combined(problem, [outcome for outcome, _ in outcomes])
-        if doubt := min(outcomes, key=lambda pair: _objective(pair[0]))[1]:
+            queue = queue[1:]
+            if (
+                not queue
+                and len(parts) > 1
+                and watch.remaining > LEFT_OVER
+                and self._has_time(problem, watch.share(1 / len(parts)))
+            ):
+                # Models that closed early leave time for those whose share ran out.
+                queue = [index for index, (outcome, _) in found.items() if outcome.ending == "time_limit"]
+        outcome = _combined(problem, [outcome for outcome, _ in found.values()])
+        if doubt := min(found.values(), key=lambda pair: _objective(pair[0]))[1]:
             watch.warn(doubt)
         if len(parts) == 1 and parts[0].get("face"):
             outcome.bound = 0.0
@@ -104,6 +116,20 @@ def _contradictions(problem: Problem) -> float:
 
 def _objective(outcome: Outcome) -> float:
     return float("inf") if outcome.model_objective is None else outcome.model_objective
+
+
+def _resumed(problem: Problem, first: Outcome, second: Outcome) -> Outcome:
+    """The best of two solves of one model."""
+    bounds = [outcome.model_bound for outcome in (first, second) if outcome.model_bound is not None]
+    return replace(
+        second,
+        rule=better(problem, first.rule, second.rule),
+        bound=max(first.bound, second.bound),
+        model_objective=min(first, second, key=_objective).model_objective,
+        model_bound=max(bounds, default=None),
+        nodes=(first.nodes or 0) + (second.nodes or 0),
+        model_size=first.model_size,
+    )
 
 
 def _combined(problem: Problem, outcomes: list[Outcome]) -> Outcome:
