@@ -12,8 +12,8 @@ from mipdisc.rule import Rule
 from mipdisc.watch import Watch
 
 WHOLE_SHARE = 0.1  # of the time, for the search on all the columns
-SUBSET_SHARE = 0.5
-LUCK = 5  # the subsets are given up once they run this many times behind schedule
+SUBSET_SHARE = 0.8
+LUCK = 3  # the subsets are given up once they run this many times behind schedule
 
 
 def search_relaxations(problem: Problem, watch: Watch, heuristic: Heuristic, rule: Rule | None) -> Outcome:
@@ -51,17 +51,7 @@ def _bound(problem: Problem, free: Problem, watch: Watch, heuristic: Heuristic, 
     """Search `free` until it is solved, or shown to hold nothing better than the outcome's rule."""
     seed, budget, jobs = heuristic.seed, heuristic.budget, heuristic.jobs
     found = run_builtin(
-        free,
-        watch.aside(),
-        seed=seed,
-        budget=budget,
-        jobs=jobs,
-        start=None,
-        warm=True,
-        gap=0.0,
-        certificate=None,
-        checkpoint=None,
-        client=None,
+        free, watch.aside(), seed=seed, budget=budget, jobs=jobs, enough=_errors(problem, outcome)
     )
     outcome.nodes = (outcome.nodes or 0) + (found.nodes or 0)
     if found.rule and problem.admits(found.rule):
