@@ -141,6 +141,12 @@ class Problem:
             )
         return bool(label == self.labels[1])
 
+    def convex_classes(self, convex: Label | None) -> tuple[bool, ...]:
+        """The classes to try inside a convex region: the one that is named, or both for None and "either"."""
+        if convex is None or (convex == "either" and convex not in self.labels):
+            return True, False
+        return (self.is_positive("convex", convex),)
+
     def rule(self, planes: Iterable[tuple[Floats, float, bool]], otherwise: bool) -> Rule:
         """A rule from (weights, offset, whether the plane gives the positive class) triples."""
         labelled = tuple(Plane(tuple(w), offset, self.labels[int(gives)]) for w, offset, gives in planes)

@@ -6,7 +6,7 @@ import pyomo.environ as pyo
 import pytest
 
 from mipdisc import InputError, MipdiscWarning, Problem, build, fit, solve, vns
-from mipdisc.formulations.link import seal_of
+from mipdisc.formulations.changes import changes_of
 from tests import brute
 from tests.mips import clouds, quietly
 
@@ -111,7 +111,7 @@ def test_solve_leaves_the_model_as_it_found_it():
     before = [component.name for component in model.component_objects()]
     first = solve(model, warm_start=problem.rule([], True))
     assert [component.name for component in model.component_objects()] == before
-    assert seal_of(model).intact(model)
+    assert not changes_of(model)
     assert (solve(model).errors, first.status) == (first.errors, "optimal")
 
 
@@ -130,3 +130,58 @@ def test_a_start_of_another_kind_is_dropped():
     assert len(result.rule.planes) == 1
     with pytest.raises(InputError, match="expected a model from"):
         solve(pyo.ConcreteModel())
+
+
+def staircase(scale=1.0):
+    """The first column separates the classes, with a negative weight."""
+    a = np.arange(10.0)
+    return Problem(pd.DataFrame({"a": a * scale, "b": [3, 1, 4, 1, 5, 9, 2, 6, 5, 3]}), a < 5)
+
+
+@quietly
+@pytest.mark.parametrize("scale", [1e-9, 1e6, 1e9])
+@pytest.mark.parametrize("name", ["strong", "lwtight"])
+def test_a_constraint_holds_whatever_the_columns_units(name, scale, solver):
+    problem = staircase(scale)
+    model = build(problem, name, margin=1e-4)
+    model.mine = pyo.Constraint(expr=model.weight["a"] >= 0)
+    written = model.mine.expr
+    result = solve(model, solver, warm_start=vns(problem))
+    assert towards_positive(result.rule)[0] >= 0
+    assert result.errors == brute.best_plane(staircase().X, problem.y, signs=[1, 0])
+    assert min(moment.incumbent for moment in result.history) == result.errors
+    assert model.mine.expr is written
+
+
+@pytest.mark.parametrize("name", ["glover1", "sps"])
+@pytest.mark.parametrize("limit", [0, 60])
+def test_a_start_that_only_the_models_own_sign_excludes_is_kept(name, limit):
+    problem = staircase()
+    start = problem.rule([(np.array([-1.0, 0.0]), -4.5, True)], False)
+    model = build(problem, name, margin=1e-3)
+    model.mine = pyo.Constraint(["a", "b"], rule=lambda m, feature: m.weight[feature] <= 0)
+    result = solve(model, warm_start=start, time_limit=limit)
+    assert (result.rule, result.warnings) == (start, ())
+    assert solve(model).status == "stopped"
+
+
+def test_constraints_that_contradict_each_other_are_infeasible_in_any_model():
+    model = build(staircase(), "glover1")
+    model.above = pyo.Constraint(expr=model.weight["a"] >= 1)
+    model.below = pyo.Constraint(expr=model.weight["a"] <= 0)
+    assert solve(model).status == "infeasible"
+
+
+def test_tied_weights_of_dependent_columns_are_not_called_infeasible():
+    model = build(Problem([[x, 2 * x] for x in range(6)], [0, 0, 0, 1, 1, 1]))
+    model.mine = pyo.Constraint(expr=model.weight["x0"] == 0)
+    assert solve(model).status == "stopped"
+
+
+def test_a_replaced_objective_still_warns_of_rows_on_the_plane():
+    model = build(Problem([[0, x] for x in range(8)] + [[1, 0], [1, 7]], [0, 1] * 4 + [1, 1]), margin=0)
+    model.conflict.deactivate()
+    model.del_component(model.errors)
+    model.mine = pyo.Objective(expr=2 * sum(model.wrong.values()))
+    with pytest.warns(MipdiscWarning, match="count of errors is 0"):
+        assert solve(model).errors > 0

@@ -199,3 +199,15 @@ def test_a_map_of_format_1_opens(tmp_path):
     newer.write_text(json.dumps(json.loads((FIXTURES / "model-map-1.json").read_text()) | {"format": 99}))
     with pytest.raises(InputError, match="upgrade mipdisc"):
         read_solution(newer, FIXTURES / "model-map-1.sol", X, y)
+
+
+def test_an_older_models_solution_is_refused(solver, tmp_path):
+    X, y = clouds(0, rows=12, shift=4)
+    model = build(Problem(X, y, class_weight={1: 2}), "lwtight")
+    path, names = export(model, tmp_path / "m.lp")
+    solution = run(solver, path)
+    assert read_solution(names, solution, X, y, class_weight={1: 2}).errors == 0
+    model.mine = pyo.Constraint(expr=model.weight["x0"] + model.weight["x1"] <= -0.01)
+    export(model, path)
+    with pytest.raises(InputError, match="an older model's"):
+        read_solution(names, solution, X, y)

@@ -124,3 +124,9 @@ def test_imports_stay_light(code, absent):
     script = f"{code}; import sys; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not set(loaded.split()) & set(absent.split())
+
+
+def test_a_given_start_keeps_the_route_of_a_large_table(monkeypatch):
+    monkeypatch.setattr(effort, "USEFUL_COEFFICIENTS", 0)
+    result = fit(X, y, depth=2, warm_start=vns(Problem(X, y)), budget=0.05)
+    assert (result.errors, result.model_size) == (brute.best_tree(X, y, 2), None)

@@ -8,8 +8,8 @@ import pytest
 import mipdisc
 from mipdisc import InputError, Problem, build, vns
 from mipdisc.formulations import big_m, load_rule, read_rule
+from mipdisc.formulations.changes import changes_of
 from mipdisc.formulations.cuts import root_cover
-from mipdisc.formulations.link import seal_of
 from mipdisc.formulations.sample import sample_of
 from mipdisc.formulations.scaling import shifted, standardised, unit_box, whitened
 from mipdisc.watch import Watch
@@ -168,9 +168,9 @@ EDITS = {
 def test_every_kind_of_edit_is_noticed_also_in_a_copy(edit):
     original = build(Problem(*clouds(0)))
     for model in (original.clone(), original):
-        assert seal_of(model).intact(model)
+        assert not changes_of(model)
         EDITS[edit](model)
-        assert not seal_of(model).intact(model)
+        assert changes_of(model)
 
 
 @pytest.mark.parametrize(

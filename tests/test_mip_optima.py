@@ -222,3 +222,11 @@ def test_side_constraints_against_brute_force(side, ties, solver):
         assert_truthful(result, X, y, best)
         assert problem.admits(result.rule)
         assert (result.errors, result.status) == (best, "optimal")
+
+
+@quietly
+@pytest.mark.parametrize("solver", ["glpk"], indirect=True)
+def test_rows_on_an_upper_plane_leave_no_leaf_impure(solver):
+    X, y = brute.grid_table(100, rows=22, levels=5)
+    result = fit(X, y, depth=3, margin=0, cuts=False, solver=solver, warm_start=False, time_limit=30)
+    assert [leaf.misclassified for leaf in result.leaves[:-2]] == [0] * (len(result.leaves) - 2)

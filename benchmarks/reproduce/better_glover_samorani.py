@@ -46,7 +46,13 @@ def _hit_rates(bench: Bench, source: Any, printed: Mapping[float, tuple[float, f
                 )
                 for w in (False, True)
             )
-            ours = f"{cold['accuracy']:.1f}", cold["seconds"], cold["false"], f"{warm['accuracy']:.1f}"
+            ours = (
+                f"{cold['accuracy']:.1f}",
+                cold["seconds"],
+                cold["empty"],
+                cold["false"],
+                f"{warm['accuracy']:.1f}",
+            )
             rows.append([f"{margin:g}", formulation, rate, *ours, warm["seconds"]])
     headers = [
         "Margin",
@@ -54,6 +60,7 @@ def _hit_rates(bench: Bench, source: Any, printed: Mapping[float, tuple[float, f
         "Printed",
         "Cold",
         "Seconds a fold",
+        "Folds with no rule",
         "False objectives",
         "Warm",
         "Seconds a fold",
@@ -86,10 +93,11 @@ def model_sizes(bench: Bench) -> str:
 
 def attribute_order(bench: Bench) -> str:
     """How much the order of the attributes changes accuracy, with and without the polish"""
+    # The order matters among a model's many optima, so the MIP gets a sample that it can close.
     plan, rows = bench.plan, []
     methods: dict[str, dict[str, Any]] = {
-        "cold `sps`": {"formulation": "sps", "warm_start": False},
-        "heuristic": {"heuristic_only": True},
+        "cold `sps`, 100 rows": {"formulation": "sps", "warm_start": False, "rows": 100},
+        "heuristic, all rows": {"heuristic_only": True},
     }
     for label, options in methods.items():
         for polish in (False, True):

@@ -58,14 +58,17 @@ class Bench:
 
 
 def cross_validated(
-    source: str | tuple[Path, str], folds: int | str, order: int = 0, **options: Any
+    source: str | tuple[Path, str], folds: int | str, order: int = 0, rows: int | None = None, **options: Any
 ) -> dict[str, Any]:
-    """`order` above 0 seeds a shuffle of the columns."""
+    """`order` above 0 seeds a shuffle of the columns, and `rows` takes that many, evenly spaced."""
     if isinstance(source, str):
         X, y = datasets.load(source)
     else:
         X = pd.read_csv(source[0])
         y = X.pop(source[1])
+    if rows:
+        kept = np.linspace(0, len(X) - 1, rows).astype(int)
+        X, y = X.iloc[kept], y.iloc[kept]
     if order:
         X = X[np.random.default_rng(order).permutation(X.columns)]
     scores = mipdisc.evaluate(X, y, folds=folds, baselines=False, **options)
@@ -74,7 +77,7 @@ def cross_validated(
         "seconds": float(np.mean([result.seconds for result in scores.results])),
         "closed": sum(result.status.startswith("optimal") for result in scores.results),
         "false": sum(any("objective" in text for text in result.warnings) for result in scores.results),
-        "folds": len(scores.results),
+        "empty": sum(result.rule is None for result in scores.results),
     }
 
 

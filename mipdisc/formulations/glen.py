@@ -34,7 +34,7 @@ from mipdisc.rule import Rule
 
 
 def _both_classes(problem: Problem, options: Options) -> list[Options]:
-    if options.get("convex") is not None:
+    if len(problem.convex_classes(options.get("convex"))) == 1:
         return [options]
     return [options | {"convex": label} for label in reversed(problem.labels)]
 

@@ -1,15 +1,13 @@
-"""What ties a plain Pyomo model to its problem, and tells whether the user has changed it."""
+"""What ties a plain Pyomo model to its problem."""
 
-import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
-
-import pyomo.environ as pyo
+from typing import TypeAlias
 
 from mipdisc.errors import InputError
 from mipdisc.formulations.algebra import Model, Term
 from mipdisc.formulations.sample import Sample
+from mipdisc.formulations.seal import Seal
 from mipdisc.rule import Rule
 
 Assignment: TypeAlias = Iterable[tuple[Term, float]]
@@ -61,28 +59,13 @@ class Link:
         """`convex`, in the form that the heuristic takes."""
         return None if self.convex is None else (self.convex,)
 
+    @property
+    def polish(self) -> str:
+        """How its solutions are polished: as a "tree", as a "region", or "none"."""
+        return "none" if not self.counts_errors else "region" if self.regions else "tree"
+
     def __deepcopy__(self, _: object) -> "Link":
         return self  # it holds no component, so a clone of the model can share it
-
-
-class Seal:
-    """The model as it was built. A clone's seal refers to the clone's own components."""
-
-    def __init__(self, model: Model) -> None:
-        self.objectives = _expressions(model, pyo.Objective)
-        self.constraints = _expressions(model, pyo.Constraint)
-        self.settings = _settings(model)
-
-    def same_objective(self, model: Model) -> bool:
-        minimises = all(goal.is_minimizing() for goal in model.component_data_objects(pyo.Objective, True))
-        return minimises and _identical(self.objectives, _expressions(model, pyo.Objective))
-
-    def intact(self, model: Model) -> bool:
-        return (
-            self.same_objective(model)
-            and _identical(self.constraints, _expressions(model, pyo.Constraint))
-            and self.settings == _settings(model)
-        )
 
 
 def attach(model: Model, link: Link) -> Model:
@@ -100,22 +83,3 @@ def link_of(model: Model) -> Link:
 
 def seal_of(model: Model) -> Seal:
     return model.mipdisc_seal
-
-
-def _expressions(model: Model, kind: type) -> list[Term]:
-    return [component.expr for component in model.component_data_objects(kind, active=True)]
-
-
-def _identical(first: list[Term], second: list[Term]) -> bool:
-    return len(first) == len(second) and all(map(operator.is_, first, second))
-
-
-def _settings(model: Model) -> list[Any]:
-    variables = model.component_data_objects(pyo.Var)
-    parameters = model.component_data_objects(pyo.Param)
-    others = model.component_data_objects(pyo.SOSConstraint, active=True)
-    return [
-        [(variable.bounds, variable.is_integer(), variable.fixed) for variable in variables],
-        [pyo.value(parameter) for parameter in parameters],
-        len(list(others)),
-    ]

@@ -1,17 +1,19 @@
 """From the values of a model's variables back to planes in the user's units."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from pyomo.repn import generate_standard_repn
 
 from mipdisc.arrays import Floats
+from mipdisc.errors import InputError
 from mipdisc.formulations.algebra import Model, Term
 from mipdisc.formulations.link import link_of
-from mipdisc.geometry.polish import Level
+from mipdisc.geometry.polish import Level, is_sps, polish, realise, rule_of
 from mipdisc.problem import Problem
+from mipdisc.rule import Rule
 
 Form: TypeAlias = tuple[float, dict[str, float]]  # a constant, and a factor for each variable's name
 Values: TypeAlias = Mapping[str, float]
@@ -53,6 +55,21 @@ class Readout:
         return {name for _, factors in forms for name in factors}
 
 
+def rule_from(problem: Problem, levels: list[Level], how: str) -> Rule | None:
+    """A solution's rule, polished as a "tree", a "region" or "none"; None if it is not an allowed one."""
+    if how == "none":
+        rule = rule_of(problem, levels)
+        return rule if problem.admits(rule) else None
+    if how == "tree":
+        # A row on an earlier plane goes on, though the model released it, and must not end in the wrong leaf.
+        live = problem.weights > 0
+        upper = [replace(up, held=up.held | (live & (problem.y != up.gives_positive))) for up in levels[:-1]]
+        levels = [*upper, levels[-1]]
+    rule = realise(problem, levels, pure=how == "tree")
+    is_allowed = problem.admits(rule) and (how == "region" or is_sps(problem, rule))
+    return polish(problem, rule) if is_allowed else None
+
+
 def readout_of(model: Model, name_of: Callable[[Term], str | None]) -> Readout:
     link = link_of(model)
     sample, planes = link.sample, []
@@ -77,6 +94,8 @@ def form_of(term: Term, name_of: Callable[[Term], str | None]) -> Form:
         constant, pairs = 0.0, [(term, 1.0)]
     else:
         linear = generate_standard_repn(term, quadratic=False)
+        if not linear.is_linear():
+            raise InputError(f"the solvers need linear constraints, but the model has {str(term)[:80]}")
         constant, pairs = linear.constant, list(zip(linear.linear_vars, linear.linear_coefs, strict=True))
     return float(constant), {name: float(factor) for variable, factor in pairs if (name := name_of(variable))}
 

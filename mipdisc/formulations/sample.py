@@ -37,6 +37,10 @@ class Sample:
     def coordinates(self) -> range:
         return range(self.points.shape[1])
 
+    @property
+    def varying_features(self) -> int:
+        return int(np.count_nonzero(self.scaling.forward.any(axis=1)))
+
     @cached_property
     def thinness(self) -> float:
         """How far most rows spread in their narrowest direction, as a share of the largest coordinate.

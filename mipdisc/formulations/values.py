@@ -5,9 +5,9 @@ import pyomo.environ as pyo
 from mipdisc.errors import InputError
 from mipdisc.formulations.algebra import Model
 from mipdisc.formulations.link import link_of
-from mipdisc.formulations.readout import readout_of
+from mipdisc.formulations.readout import readout_of, rule_from
 from mipdisc.geometry.kinds import misfit
-from mipdisc.geometry.polish import realise, rule_of, without_idle_planes
+from mipdisc.geometry.polish import without_idle_planes
 from mipdisc.rule import Rule
 
 
@@ -37,6 +37,7 @@ def read_rule(model: Model, *, polish: bool = True) -> Rule:
     if not values:
         raise InputError("the model's variables have no values: solve it first")
     levels = readout_of(model, lambda variable: str(id(variable))).levels(problem, values)
-    if not (polish and link.counts_errors):
-        return rule_of(problem, levels)
-    return without_idle_planes(problem, realise(problem, levels, pure=link.convex is None))
+    rule = rule_from(problem, levels, link.polish if polish else "none")
+    if rule is None:
+        raise InputError("the solution breaks a side constraint once the rows on its plane count as wrong")
+    return rule

@@ -2,62 +2,48 @@
 
 import math
 import tempfile
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import pyomo.environ as pyo
 
 from mipdisc.formulations.algebra import Model
-from mipdisc.formulations.link import link_of, seal_of
-from mipdisc.formulations.readout import Values
-from mipdisc.geometry.polish import Level
-from mipdisc.pipeline.claims import false_claim, raw_rule, real_rule, rounded_up, scale_trouble
+from mipdisc.formulations.changes import Changes
+from mipdisc.formulations.link import link_of
+from mipdisc.formulations.readout import Values, rule_from
+from mipdisc.geometry.polish import Level, polish
+from mipdisc.pipeline.claims import false_claim, rounded_up, scale_trouble
 from mipdisc.pipeline.handover import Handover, conformed, hand_over, widened
 from mipdisc.pipeline.outcome import Outcome, better, closes, ending_of
+from mipdisc.pipeline.requests import Settings
 from mipdisc.result import ModelSize
 from mipdisc.rule import Rule
-from mipdisc.solvers.adapter import START, Adapter, Log, Request
+from mipdisc.solvers.adapter import START, Log, Request
 from mipdisc.solvers.supervisor import Answer, supervise
 from mipdisc.watch import Watch
 
 LONGEST = 2e6  # seconds; GLPK counts milliseconds in 32 bits, and the supervisor keeps any longer limit
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    adapter: Adapter
-    warm_mode: str = "auto"
-    seed: int = 0
-    threads: int = 1
-    gap: float = 0.0
-    options: Mapping[str, Any] = field(default_factory=dict)
-    polish: bool = True
-
-
 class Attempt:
     """`outcome.bound` is a true bound for the rules that this model covers, and 0 if it gives none.
 
-    `levels` are the solver's last solution, and `doubt` is the warning that it calls for, if any.
+    `levels` are the solver's last solution, `claimed_errors` the model's count for it, and `doubt` the
+    warning that it calls for, if any.
     """
 
-    def __init__(self, model: Model, settings: Settings, watch: Watch, *, edited: bool) -> None:
-        self.model, self.settings, self.watch, self.edited = model, settings, watch, edited
+    def __init__(self, model: Model, settings: Settings, watch: Watch, changes: Changes) -> None:
+        self.model, self.settings, self.watch, self.changes = model, settings, watch, changes
         self.link = link = link_of(model)
         self.problem = link.sample.problem
         at_first_margin = link.fallback_margin is None or model.margin.value == link.margin
-        self.proves = link.relaxation and at_first_margin and not edited and self._is_well_scaled()
+        self.covers = link.relaxation and at_first_margin
+        self.proves = self.covers and not changes and self._is_well_scaled()
         self.outcome = Outcome(
             rule=None, ending="stopped", solver=settings.adapter.name, formulation=link.name
         )
         self.levels: list[Level] | None = None
+        self.claimed_errors = 0.0
         self.doubt: str | None = None
-
-    @property
-    def claimed_errors(self) -> float:
-        """The errors of the last solution by the model's own count, whatever the objective now is."""
-        return pyo.value(self.model.errors)
 
     def run(self, start: Rule | None) -> None:
         settings, watch = self.settings, self.watch
@@ -65,7 +51,7 @@ class Attempt:
             path = Path(folder) / "model.lp"
             with watch.phase("hand-over"):
                 self.given = given = hand_over(
-                    self.model, path, start, settings.warm_mode, watch, edited=self.edited, gap=settings.gap
+                    self.model, path, start, settings.warm_mode, watch, self.changes, gap=settings.gap
                 )
                 matrix = given.written.matrix
                 if given.values and given.mode == "start":
@@ -120,7 +106,7 @@ class Attempt:
     def _on_solution(self, raw: Values) -> None:
         """An earlier incumbent can be a better rule than the last, whose objective may be false."""
         written = self.given.written
-        if self.settings.polish and not self.edited and (values := written.matrix.rounded(raw)):
+        if self.settings.polish and not self.changes and (values := written.matrix.rounded(raw)):
             self._offer(self._rule_behind(values, written.readout.levels(self.problem, values)))
 
     def _take_solution(self, answer: Answer) -> None:
@@ -134,31 +120,35 @@ class Attempt:
         objective = written.matrix.objective(values) * written.scale
         self.outcome.model_objective = float(f"{objective:.15g}")
         if found:
-            self.levels = written.readout.levels(self.problem, found)
-            rule = self._rule_behind(found, self.levels)
-            if not self.edited or seal_of(self.model).same_objective(self.model):
-                self._offer(rule)
-                self.doubt = (
-                    false_claim(self.problem, self.levels, objective, rule)
-                    if self.link.counts_errors
-                    else None
-                )
-            elif rule:
-                self.outcome.rule = rule  # the user's own objective says what is better
+            self._judge(found, objective)
+
+    def _judge(self, values: Values, objective: float) -> None:
+        problem, sample, counted = self.problem, self.link.sample, "objective"
+        self.levels, self.claimed_errors = self.given.written.readout.levels(problem, values), objective
+        rule = self._rule_behind(values, self.levels)
+        if self.changes.objective:
+            self.outcome.rule = rule or self.outcome.rule  # the user's own objective says what is better
+            wrong = [pyo.value(self.model.wrong[row]) for row in sample.rows]
+            self.claimed_errors, counted = float(sample.costs @ wrong), "count of errors"
+        else:
+            self._offer(rule)
+        if self.link.counts_errors:
+            self.doubt = false_claim(problem, self.levels, self.claimed_errors, rule, counted)
 
     def _rule_behind(self, values: Values, levels: list[Level]) -> Rule | None:
-        problem, written = self.problem, self.given.written
-        if not (self.settings.polish and self.link.counts_errors):
-            return raw_rule(problem, levels)
-        if not self.edited:
-            return real_rule(problem, levels, is_tree=self.link.convex is None)
-        raw = raw_rule(problem, levels)
-        if not seal_of(self.model).same_objective(self.model):
-            return raw
-        pattern = {name: values[name] for name in written.readout.pattern()}
-        kept = widened(problem, written, pattern, self.watch)
-        kept = kept or (conformed(self.model, written, raw, self.watch) if raw else None)
-        return kept[0] if kept else None
+        problem, written, changes = self.problem, self.given.written, self.changes
+        how = self.link.polish if self.settings.polish and not changes.objective else "none"
+        if how == "none" or not changes.limits:
+            return rule_from(problem, levels, how)
+        kept = widened(
+            problem, written, {name: values[name] for name in written.readout.pattern()}, self.watch
+        )
+        if not kept and (raw := rule_from(problem, levels, "none")):
+            kept = conformed(self.model, written, raw, self.watch)
+        if not kept:
+            return None
+        tidy = changes.admitted(self.model, polish(problem, kept[0])) if changes.scale_free else None
+        return tidy or kept[0]
 
     def _take_ending(self, answer: Answer) -> None:
         outcome, threshold = self.outcome, self.given.threshold
@@ -189,15 +179,24 @@ class Attempt:
             outcome.bound = 0.0
 
     def _take_infeasible(self) -> None:
-        """Only caps on errors or the user's own constraints can leave a model without a solution."""
-        outcome = self.outcome
+        """The constraints admit no rule only if the model would have a solution for every rule."""
+        outcome, changes, sample = self.outcome, self.changes, self.link.sample
+        complete = self.covers and not self.link.partial
+        if changes.limits:
+            complete = complete and len(sample.coordinates) == sample.varying_features
         outcome.model_bound = None
-        if outcome.rule is None and (self.edited or (self.proves and self.problem.side.on_errors)):
+        is_possible = outcome.rule is None and (changes.limits or self.problem.side.on_errors)
+        if is_possible and changes.contradictory():
             outcome.ending = "infeasible"
+        elif is_possible and complete and self._is_well_scaled():
+            outcome.ending = "infeasible"
+            if not changes.scale_free:
+                self.watch.warn(
+                    "An added constraint depends on the scale of the weights, which the model fixes."
+                )
         else:
-            outcome.stop_reason = (
-                f"{outcome.solver} calls the model infeasible, which its margin or rounding can cause"
-            )
+            cause = "its sign, normalisation, margin or rounding can be the cause"
+            outcome.stop_reason = f"{outcome.solver} calls the model infeasible; {cause}"
 
     def _closed_bound(self, answer: Answer) -> float:
         """The optimum, unless binaries that leak made the solver's own value smaller than the rounded one."""

@@ -1,31 +1,20 @@
-"""What a solver's claims are worth: the real rule behind a solution, and the true bound behind a bound."""
+"""What a solver's claims are worth: the true bound behind its bound, and the warnings that it calls for."""
 
 import math
 
 import numpy as np
 
 from mipdisc.formulations.sample import Sample
-from mipdisc.geometry.polish import Level, polish, realise, rule_of
+from mipdisc.geometry.polish import Level
 from mipdisc.pipeline.outcome import closes
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 from mipdisc.solvers.adapter import Adapter
 
 ON_PLANE = 1e-6  # in the model's units, the size of the solvers' feasibility tolerances
+NO_REAL_RULE = "the solver's plane breaks a constraint once the rows on it count as wrong"
 THINNEST = 2e-5
 PRINTED = 1e-3  # in steps of the objective: logs round their bounds
-
-
-def real_rule(problem: Problem, levels: list[Level], *, is_tree: bool) -> Rule | None:
-    """The best rule that the solution's claims lead to, or None if it breaks a side constraint."""
-    rule = realise(problem, levels, pure=is_tree)
-    return polish(problem, rule) if problem.admits(rule) else None
-
-
-def raw_rule(problem: Problem, levels: list[Level]) -> Rule | None:
-    """The solver's own planes."""
-    rule = rule_of(problem, levels)
-    return rule if problem.admits(rule) else None
 
 
 def rounded_up(problem: Problem, bound: float, scale: float) -> float:
@@ -46,7 +35,9 @@ def scale_trouble(sample: Sample, adapter: Adapter) -> str | None:
     return f"{adapter.name}'s bound is not taken as a true one: {cause}. The builtin solver copes."
 
 
-def false_claim(problem: Problem, levels: list[Level], objective: float, rule: Rule | None) -> str | None:
+def false_claim(
+    problem: Problem, levels: list[Level], objective: float, rule: Rule | None, counted: str = "objective"
+) -> str | None:
     """A warning if the solver's objective is below the real errors of its own plane."""
     if rule is None or closes(objective, problem.errors(rule)):
         return None
@@ -56,7 +47,7 @@ def false_claim(problem: Problem, levels: list[Level], objective: float, rule: R
         on_plane |= level.held & (np.abs(slacks) <= ON_PLANE)
         leaking |= level.held & (slacks < -ON_PLANE)
     return (
-        f"The solver's objective is {objective:g}, but its own solution makes {problem.errors(rule):g} "
+        f"The solver's {counted} is {objective:g}, but its own solution makes {problem.errors(rule):g} "
         f"errors: of the rows that it counts as right, {np.count_nonzero(on_plane & ~leaking)} lie on the "
         f"plane and {np.count_nonzero(leaking)} leak through its tolerance. "
         "A larger margin avoids this, as do the later rounds of the formulation strong."

@@ -6,11 +6,12 @@ from pathlib import Path
 from mipdisc.errors import InputError, require_choice
 from mipdisc.files import PathLike, replacing, write_json
 from mipdisc.formulations.algebra import Model
-from mipdisc.formulations.link import link_of, seal_of
-from mipdisc.pipeline.handover import WARM_MODES, hand_over
+from mipdisc.formulations.changes import changes_of
+from mipdisc.formulations.link import link_of
+from mipdisc.pipeline.handover import hand_over
 from mipdisc.pipeline.model_map import map_of
 from mipdisc.pipeline.outcome import raise_warnings
-from mipdisc.pipeline.requests import accepted_start
+from mipdisc.pipeline.requests import WARM_MODES, accepted_start
 from mipdisc.result import Result
 from mipdisc.rule import Rule
 from mipdisc.solvers import adapter_named
@@ -43,12 +44,12 @@ def export(
     if warm_mode == "cutoff" and warm_start is None:
         raise InputError("a cutoff needs a warm start, whose errors it is taken from")
     start = accepted_start(link.sample.problem, warm_start, link.depth, link.regions, watch)
-    edited = not seal_of(model).intact(model)
+    changes = changes_of(model)
     paths, start_path = [target, Path(f"{target}.map.json")], Path(f"{target}.start.sol")
     with ExitStack() as files:
         model_file, map_file = (files.enter_context(replacing(path)) for path in paths)
-        given = hand_over(model, model_file, start, warm_mode, watch, edited=edited, exporting=True)
-        write_json(map_file, map_of(model, given, edited), indent=None)
+        given = hand_over(model, model_file, start, warm_mode, watch, changes, exporting=True)
+        write_json(map_file, map_of(model, given, changes), indent=None)
         if given.values and given.mode == "start":
             paths.append(start_path)
             text = adapter.start_text(given.written.matrix.start(given.values))

@@ -9,9 +9,9 @@ from mipdisc.arrays import Table
 from mipdisc.errors import InputError, require_choice, require_whole
 from mipdisc.files import PathLike
 from mipdisc.pipeline.builtin import run_builtin
-from mipdisc.pipeline.heuristic import Heuristic, convex_classes
+from mipdisc.pipeline.heuristic import Heuristic
 from mipdisc.pipeline.outcome import Outcome, conclude
-from mipdisc.pipeline.requests import accepted_start, require_effort
+from mipdisc.pipeline.requests import Settings, accepted_start, require_effort
 from mipdisc.problem import PROBLEM_OPTIONS, Problem, as_problem
 from mipdisc.result import Progress, Result
 from mipdisc.rule import Rule
@@ -97,9 +97,9 @@ def fit(
         _require_route(solver, proof_files, "a heuristic-only run" if heuristic_only else obstacle, obstacle)
         route = None
         if obstacle and (formulation or options or not heuristic_only):
-            settings = solver, warm_mode, seed, jobs, gap, solver_options
-            route = _mip_route(formulation or "strong", depth, options, settings, polish, wants_model)
-        convex = convex_classes(problem, options.get("convex")) if formulation == "glen" else None
+            settings = Settings(solver, warm_mode, seed, jobs, gap, solver_options or {}, polish)
+            route = _mip_route(formulation or "strong", depth, options, settings, wants_model)
+        convex = problem.convex_classes(options.get("convex")) if formulation == "glen" else None
         finder = Heuristic(
             depth=depth, convex=convex, method=heuristic, seed=seed, budget=budget, jobs=jobs, polish=polish
         )
@@ -151,13 +151,12 @@ def _require_route(
 
 
 def _mip_route(
-    name: str, depth: int, options: Mapping[str, Any], settings: tuple, polish: bool, chosen: bool
+    name: str, depth: int, options: Mapping[str, Any], settings: Settings, chosen: bool
 ) -> "MipRoute":
     with not_counted():  # Pyomo takes a second to import, and only this route needs it
         from mipdisc.pipeline.mip import MipRoute
-        from mipdisc.pipeline.solving import settings_of
 
-    return MipRoute(name, depth, options, settings_of(*settings, polish=polish), chosen=chosen)
+    return MipRoute(name, depth, options, settings, chosen=chosen)
 
 
 def _has_one_point(problem: Problem) -> bool:

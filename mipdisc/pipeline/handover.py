@@ -8,7 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from mipdisc.formulations.algebra import Model
-from mipdisc.formulations.link import link_of, seal_of
+from mipdisc.formulations.changes import Changes
+from mipdisc.formulations.link import link_of
 from mipdisc.formulations.readout import Form, Values
 from mipdisc.geometry.polish import rule_of
 from mipdisc.problem import Problem
@@ -16,14 +17,14 @@ from mipdisc.rule import Rule
 from mipdisc.solvers.writer import Written, write_model
 from mipdisc.watch import Watch
 
-WARM_MODES = ("auto", "start", "cutoff")
 CUTOFF_RANGE = 1e4  # past this ratio of the largest cost to the unit, tolerances swallow the cutoff's step
 SPARE_SECONDS = 0.5  # for the small LP that fits a rule to a model, also once the deadline has passed
 
 
 @dataclass(frozen=True, eq=False)
 class Handover:
-    """
+    """A written model, and what goes with it.
+
     Attributes:
         start: The known rule, repaired if the user's constraints required it; None if they exclude it.
         values: That rule as a solution of the model, if it is one.
@@ -44,17 +45,17 @@ def hand_over(
     start: Rule | None,
     warm_mode: str,
     watch: Watch,
+    changes: Changes,
     *,
-    edited: bool,
     gap: float = 0.0,
     exporting: bool = False,
 ) -> Handover:
     """Write the model. A start that the model excludes becomes a cutoff, except in an export."""
     link = link_of(model)
     problem = link.sample.problem
-    own_objective = link.counts_errors and (not edited or seal_of(model).same_objective(model))
-    unit = _cutoff_unit(problem) if own_objective else None
-    scale = objective_scale(problem) if own_objective and not exporting else 1.0
+    counts_errors = link.counts_errors and not changes.objective
+    unit = _cutoff_unit(problem) if counts_errors else None
+    scale = _objective_scale(problem) if counts_errors and not exporting else 1.0
     wants_cutoff = warm_mode == "cutoff" or (warm_mode == "auto" and link.for_proofs and not exporting)
     if start and warm_mode == "cutoff" and not unit:
         watch.warn(
@@ -62,26 +63,26 @@ def hand_over(
         )
 
     def write(rule: Rule | None) -> tuple[Written, float | None]:
-        cutoff = (
-            (unit, unit * math.ceil(problem.errors(rule) / unit * (1 - gap) - 1e-6))
-            if rule and unit
-            else None
-        )
-        written = write_model(model, path, watch, scale=scale, cutoff=cutoff, readable=exporting)
+        cutoff = None
+        if rule and unit:
+            cutoff = unit, unit * math.ceil(problem.errors(rule) / unit * (1 - gap) - 1e-6)
+        with changes.rescaled():
+            written = write_model(model, path, watch, scale=scale, cutoff=cutoff, readable=exporting)
         return written, cutoff[1] if cutoff else None
 
-    written, threshold = write(start if wants_cutoff and not edited else None)
-    values = None
-    if start:
-        start, values = _fitted(model, written, start, watch, edited)
-    if start and unit and threshold is None and (wants_cutoff or not (values or exporting)):
-        written, threshold = write(start)
-        values = _fitted(model, written, start, watch, edited=False)[1]
+    rule = changes.admitted(model, start) if start else None
+    written, threshold = write(rule if wants_cutoff else None)
+    if start and not rule:
+        rule = _repaired(model, written, start, watch)
+    values = _solution_for(model, written, rule, watch) if rule else None
+    if rule and unit and threshold is None and (wants_cutoff or not (values or exporting)):
+        written, threshold = write(rule)
+        values = _solution_for(model, written, rule, watch) if values else None
     mode = "cutoff" if threshold is not None else "start" if values else None
-    return Handover(written, start, values, mode, threshold)
+    return Handover(written, rule, values, mode, threshold)
 
 
-def objective_scale(problem: Problem) -> float:
+def _objective_scale(problem: Problem) -> float:
     """The divisor that puts costs well above the solvers' absolute tolerances."""
     costs = problem.weights[problem.weights > 0]
     unit = problem.unit
@@ -121,27 +122,25 @@ def _cutoff_unit(problem: Problem) -> float | None:
     return problem.unit if problem.unit and problem.weights.max() <= CUTOFF_RANGE * problem.unit else None
 
 
-def _fitted(
-    model: Model, written: Written, rule: Rule, watch: Watch, edited: bool
-) -> tuple[Rule | None, Values | None]:
-    """The rule to keep, and a solution of the model for it. Only the user's constraints can take it away."""
+def _solution_for(model: Model, written: Written, rule: Rule, watch: Watch) -> Values | None:
+    """The rule's own values or, if the model excludes those, others that hold the same rows."""
     assigned = _assigned(model, written, rule)
-    values = written.matrix.completed(assigned, _patience(watch)) if assigned else None
-    if values and not (edited and _breaks_fixings(model, rule)):
-        return (_at_model_scale(model, written, rule, values) if edited else rule), values
-    repaired = conformed(model, written, rule, watch)
-    if not edited:
-        return rule, repaired[1] if repaired else None
-    outcome = "was repaired" if repaired else "could not be repaired, and was dropped"
-    watch.warn(f"The warm start breaks a constraint that was added to the model. It {outcome}.")
-    return repaired or (None, None)
+    if assigned and (values := written.matrix.completed(assigned, _patience(watch))):
+        return values
+    other = conformed(model, written, rule, watch)
+    return other[1] if other else None
 
 
-def _at_model_scale(model: Model, written: Written, rule: Rule, values: Values) -> Rule | None:
-    """The same rule as the model has it, since a constraint such as `weight >= 0.1` depends on the scale."""
-    problem = link_of(model).sample.problem
-    scaled = rule_of(problem, written.readout.levels(problem, values))
-    return scaled if problem.errors(scaled) <= problem.errors(rule) and problem.admits(scaled) else rule
+def _repaired(model: Model, written: Written, rule: Rule, watch: Watch) -> Rule | None:
+    """For a start that may break the user's constraints: a rule that keeps them, with the same rows right."""
+    other, assigned = conformed(model, written, rule, watch), _assigned(model, written, rule)
+    was_fine = (
+        other and not _breaks_fixings(model, rule) and written.matrix.completed(assigned, _patience(watch))
+    )
+    if not was_fine:
+        outcome = "was repaired" if other else "could not be repaired, and was dropped"
+        watch.warn(f"The warm start breaks a constraint that was added to the model. It {outcome}.")
+    return other[0] if other else None
 
 
 def _assigned(model: Model, written: Written, rule: Rule) -> dict[str, float]:

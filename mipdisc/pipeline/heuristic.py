@@ -60,13 +60,6 @@ class Heuristic:
         return Outcome(rule=rule, ending=ending, stop_reason=reason)
 
 
-def convex_classes(problem: Problem, convex: Label | None) -> tuple[bool, ...]:
-    """The classes to try inside a convex region: the one that is named, or else both."""
-    if convex is None or (convex == "either" and convex not in problem.labels):
-        return True, False
-    return (problem.is_positive("convex", convex),)
-
-
 def vns(
     problem: Problem,
     *,
@@ -96,7 +89,7 @@ def vns(
     """
     if not isinstance(problem, Problem):
         raise InputError(f"vns takes a mipdisc.Problem, not {type(problem).__name__}")
-    classes = None if convex is None else convex_classes(problem, convex)
+    classes = None if convex is None else problem.convex_classes(convex)
     heuristic = Heuristic(depth=depth, convex=classes, method=method, seed=seed, budget=budget, jobs=jobs)
     with watching(time_limit, progress) as watch:
         given = accepted_start(problem, start, depth, classes, watch)

@@ -5,16 +5,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from mipdisc.formulations.changes import Changes
 from mipdisc.formulations.cuts import Cover, add_cuts, root_cover
 from mipdisc.formulations.link import link_of
 from mipdisc.formulations.registry import Formulation, Options, formulation_named
 from mipdisc.formulations.sample import coefficients, require_modest
 from mipdisc.geometry.frame import build_frame
-from mipdisc.pipeline.attempt import Settings
 from mipdisc.pipeline.claims import rounded_up
 from mipdisc.pipeline.effort import best_effort
 from mipdisc.pipeline.heuristic import Heuristic
 from mipdisc.pipeline.outcome import Outcome, better, ending_of
+from mipdisc.pipeline.requests import Settings
 from mipdisc.pipeline.solving import solve_model
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
@@ -41,12 +42,13 @@ class MipRoute:
         self, problem: Problem, watch: Watch, heuristic: Heuristic, start: Rule | None, warm: bool
     ) -> Outcome:
         self.formulation.require_able(problem)
-        if self.chosen or not warm:
+        needs_model = self.chosen or not (warm or start)
+        if needs_model:
             require_modest(problem, self.depth)
         if warm:
             share = HEURISTIC_SHARE if self._has_time(problem, watch.share(1 - HEURISTIC_SHARE)) else 1
             start = heuristic.run(problem, watch.share(share), start).rule
-        if self.chosen or not warm:
+        if needs_model:
             return self._solve_all(problem, watch, start)
         return best_effort(problem, watch, heuristic, start, functools.partial(self._solve_all, problem))
 
@@ -106,7 +108,7 @@ class MipRoute:
             uncut = {"cuts": False} if self.formulation.takes("cuts") else {}
             model = self.formulation.builder(problem, **options | uncut)
             add_cuts(model, link_of(model), cover.conflicts)
-        return solve_model(model, start, self.settings, watch, edited=False)
+        return solve_model(model, start, self.settings, watch, Changes())
 
 
 def _contradictions(problem: Problem) -> float:

@@ -13,6 +13,7 @@ from mipdisc.encoding import as_frame
 from mipdisc.errors import InputError
 from mipdisc.files import PathLike, read_json, require_format
 from mipdisc.formulations.algebra import Model
+from mipdisc.formulations.changes import Changes
 from mipdisc.formulations.link import link_of
 from mipdisc.formulations.readout import Form, PlaneForms, Readout
 from mipdisc.pipeline.handover import Handover
@@ -41,7 +42,10 @@ class ModelMap:
             frame = as_frame(X, self.question["columns"])
             if absent := [name for name in self.question["columns"] if name not in frame.columns]:
                 raise InputError(f"the table has no column {absent[0]!r}, which the exported model uses")
-            X, options = frame[self.question["columns"]], self._options(y, len(frame)) | dict(options)
+            remembered = self._options(y, len(frame))
+            if options.get("class_weight") is not None:
+                remembered.pop("sample_weight", None)  # the remembered weights include the classes'
+            X, options = frame[self.question["columns"]], remembered | dict(options)
         problem = as_problem(X, y, **options)
         if _digest(problem) != self.question["sha256"]:
             raise InputError(
@@ -65,7 +69,7 @@ class ModelMap:
         return options
 
 
-def map_of(model: Model, given: Handover, edited: bool) -> dict[str, Any]:
+def map_of(model: Model, given: Handover, changes: Changes) -> dict[str, Any]:
     link, written = link_of(model), given.written
     problem, matrix = link.sample.problem, written.matrix
     costs = {
@@ -75,8 +79,8 @@ def map_of(model: Model, given: Handover, edited: bool) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "formulation": link.name,
-        "polish": "none" if edited or not link.counts_errors else "region" if link.regions else "tree",
-        "counts_errors": link.counts_errors,
+        "polish": "none" if changes.limits or changes.objective else link.polish,
+        "counts_errors": link.counts_errors and not changes.objective,
         "question": {
             "sha256": _digest(problem),
             "columns": [column.name for column in problem.columns],

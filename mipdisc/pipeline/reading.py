@@ -6,14 +6,15 @@ from typing import Any
 from mipdisc.arrays import Table
 from mipdisc.errors import InputError
 from mipdisc.files import PathLike
-from mipdisc.formulations.readout import evaluate
-from mipdisc.pipeline.claims import false_claim, raw_rule, real_rule
+from mipdisc.formulations.readout import evaluate, rule_from
+from mipdisc.pipeline.claims import NO_REAL_RULE, false_claim
 from mipdisc.pipeline.model_map import ModelMap, read_map
 from mipdisc.pipeline.outcome import Outcome, better, conclude
 from mipdisc.problem import Problem
 from mipdisc.result import Result
 from mipdisc.solvers import ADAPTERS
 from mipdisc.solvers.adapter import Solution
+from mipdisc.solvers.matrix import Matrix
 from mipdisc.watch import Watch
 
 
@@ -41,14 +42,15 @@ def read_solution(
         outcome.warm_mode = "start" if known.cutoff is None else "cutoff"
     if solution.values is not None:
         _take_values(problem, known, solution.values, outcome, watch)
+        _require_solves(Path(str(map_path).removesuffix(".map.json")), known, solution.values)
     if solution.claim == "infeasible" and known.cutoff is not None:
         outcome.model_bound = known.cutoff
-    elif solution.claim != "optimal" or outcome.rule is None:
-        outcome.ending, outcome.stop_reason = (
-            "stopped",
-            f"the solution file says that the solve is {solution.claim}",
-        )
-    elif not known.counts_errors:
+    elif solution.claim != "optimal":
+        outcome.ending = "stopped"
+        outcome.stop_reason = f"the solution file says that the solve is {solution.claim}"
+    elif outcome.rule is None:
+        outcome.ending, outcome.stop_reason = "stopped", NO_REAL_RULE
+    elif known.formulation == "rlp":
         outcome.ending = "heuristic"
     return conclude(problem, outcome, watch)
 
@@ -60,14 +62,21 @@ def _take_values(
     if any(abs(value - values.get(name, 0.0)) > 1e-3 for name, value in whole.items()):
         raise InputError("the solution is fractional: it solves the LP relaxation, not the model")
     levels = known.readout.levels(problem, values | whole)
-    is_tree = known.polish == "tree"
-    rule = (
-        raw_rule(problem, levels) if known.polish == "none" else real_rule(problem, levels, is_tree=is_tree)
-    )
+    rule = rule_from(problem, levels, known.polish)
     outcome.rule = better(problem, outcome.rule, rule)
     outcome.model_objective = objective = float(f"{evaluate(known.objective, values | whole):.15g}")
     if known.counts_errors and (doubt := false_claim(problem, levels, objective, rule)):
         watch.warn(doubt)
+
+
+def _require_solves(model: Path, known: ModelMap, values: dict[str, float]) -> None:
+    """Check the values against the model's file, if that is still beside its map."""
+    if model.suffix.lower() in (".lp", ".mps") and model.is_file():
+        matrix = Matrix(model)
+        if matrix.names == known.variables and matrix.rounded(values) is None:
+            raise InputError(
+                f"the solution breaks a constraint of {model}: it is cut short, or is an older model's"
+            )
 
 
 def _parsed(path: Path, known: ModelMap) -> tuple[str, Solution]:

@@ -1,15 +1,44 @@
 """Checks on the arguments that several entry points share."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import dataclass
 from numbers import Real
+from typing import Any
 
-from mipdisc.errors import InputError, require_whole
+from mipdisc.errors import InputError, require_choice, require_whole
 from mipdisc.geometry.kinds import misfit
 from mipdisc.geometry.polish import without_idle_planes
 from mipdisc.problem import Problem
 from mipdisc.result import Result
 from mipdisc.rule import Rule
+from mipdisc.solvers import adapter_named, require_ready
+from mipdisc.solvers.adapter import Adapter
 from mipdisc.watch import Watch
+
+WARM_MODES = ("auto", "start", "cutoff")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to run a MIP solver, checked before any time is spent."""
+
+    solver: str
+    warm_mode: str
+    seed: int
+    threads: int
+    gap: float
+    options: Mapping[str, Any]
+    polish: bool = True
+
+    def __post_init__(self) -> None:
+        require_choice("warm_mode", self.warm_mode, WARM_MODES)
+        require_effort(self.seed, self.threads, self.gap)
+        require_ready(self.adapter, self.options)
+
+    @property
+    def adapter(self) -> Adapter:
+        return adapter_named(self.solver)
 
 
 def require_effort(seed: int, jobs: int, gap: float = 0.0, budget: float = 1.0) -> None:
@@ -34,5 +63,4 @@ def accepted_start(
     if reason := misfit(problem, rule, depth, convex):
         watch.warn(f"The warm start was dropped: {reason}.")
         return None
-    watch.report(incumbent=problem.errors(rule))
     return rule

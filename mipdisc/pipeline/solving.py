@@ -1,23 +1,22 @@
 """`solve`: a model to a recounted result, in rounds where the formulation asks for them."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import pyomo.environ as pyo
 
-from mipdisc.errors import require_choice
 from mipdisc.formulations.algebra import Model
-from mipdisc.formulations.link import link_of, seal_of
+from mipdisc.formulations.changes import Changes, changes_of
+from mipdisc.formulations.link import link_of
 from mipdisc.formulations.rounds import cuts_against
-from mipdisc.pipeline.attempt import Attempt, Settings
-from mipdisc.pipeline.handover import WARM_MODES
+from mipdisc.pipeline.attempt import Attempt
+from mipdisc.pipeline.claims import NO_REAL_RULE
 from mipdisc.pipeline.outcome import Outcome, closes, conclude, ending_of
-from mipdisc.pipeline.requests import accepted_start, require_effort
+from mipdisc.pipeline.requests import Settings, accepted_start
 from mipdisc.result import Progress, Result
 from mipdisc.rule import Rule
-from mipdisc.solvers import ready
 from mipdisc.solvers.writer import OutOfTimeError
 from mipdisc.watch import Watch, watching
 
@@ -45,7 +44,8 @@ def solve(
     Args:
         model: The Pyomo model.
         solver: "highs", "cbc", "glpk" or "scip"; "auto" is HiGHS.
-        warm_start: A rule, or a result that has one. The rule that is returned is never worse.
+        warm_start: A rule, or a result that has one. The rule that is returned has no more errors,
+            unless you changed the objective.
         warm_mode: "start" gives the solver that rule, and "cutoff" asks it for a better one only.
             "auto" is a cutoff for `strong` and a start for the other formulations.
         time_limit: Seconds of wall time for the whole call.
@@ -57,67 +57,39 @@ def solve(
     """
     link = link_of(model)
     problem = link.sample.problem
-    settings = settings_of(solver, warm_mode, seed, threads, gap, solver_options)
+    settings = Settings(solver, warm_mode, seed, threads, gap, solver_options or {})
     with watching(time_limit, progress) as watch:
         start = accepted_start(problem, warm_start, link.depth, link.regions, watch)
-        outcome, doubt = solve_model(model, start, settings, watch, edited=not seal_of(model).intact(model))
+        outcome, doubt = solve_model(model, start, settings, watch, changes_of(model))
         if doubt:
             watch.warn(doubt)
         return conclude(problem, replace(outcome, bound=0.0) if link.partial else outcome, watch)
 
 
-def settings_of(
-    solver: str,
-    warm_mode: str,
-    seed: int,
-    threads: int,
-    gap: float,
-    options: Mapping[str, Any] | None,
-    *,
-    polish: bool = True,
-) -> Settings:
-    require_choice("warm_mode", warm_mode, WARM_MODES)
-    require_effort(seed, threads, gap)
-    adapter = ready(solver, options or {})
-    return Settings(
-        adapter=adapter,
-        warm_mode=warm_mode,
-        seed=seed,
-        threads=threads,
-        gap=gap,
-        options=options or {},
-        polish=polish,
-    )
-
-
 def solve_model(
-    model: Model, start: Rule | None, settings: Settings, watch: Watch, *, edited: bool
+    model: Model, start: Rule | None, settings: Settings, watch: Watch, changes: Changes
 ) -> tuple[Outcome, str | None]:
     """The outcome, and the warning that the solver's last solution calls for."""
-    link = link_of(model)
-    patience = watch.share(PATIENCE)
-    outcome = Outcome(
-        rule=None if edited else start, ending="", solver=settings.adapter.name, formulation=link.name
-    )
-    doubt = None
-    with _restoring(model), suppress(OutOfTimeError):
+    link, patience, doubt = link_of(model), watch.share(PATIENCE), None
+    rule = changes.admitted(model, start) if start else None
+    outcome = Outcome(rule=rule, ending="stopped", solver=settings.adapter.name, formulation=link.name)
+    with _restoring(model):
         for done in range(1, ROUNDS + 2):
-            outcome.ending = ""
-            if watch.expired and not (edited and start and done == 1):  # only the model can vet that start
+            attempt = Attempt(model, settings, watch, changes)
+            try:
+                attempt.run(outcome.rule if done > 1 else start)
+            except OutOfTimeError:
+                outcome.ending = ending_of(watch, "time_limit")
                 break
-            attempt = Attempt(model, settings, watch, edited=edited)
-            attempt.run(outcome.rule if done > 1 else start)
             outcome, doubt = _after(attempt, outcome if done > 1 else None), attempt.doubt
             if not _is_false_optimum(attempt, outcome):
                 break
             with watch.phase("cuts"):
                 _tighten(model, attempt, watch, may_cut=done < ROUNDS and not patience.expired)
-    outcome.ending = outcome.ending or ending_of(watch, "stopped")
     if not link.counts_errors and outcome.ending == "optimal_for_model":
         outcome.ending = "heuristic"
     if outcome.rule is None and outcome.ending == "optimal_for_model":
-        outcome.ending = "stopped"
-        outcome.stop_reason = "the solver's plane breaks a constraint once the rows on it count as wrong"
+        outcome.ending, outcome.stop_reason = "stopped", NO_REAL_RULE
     return outcome, doubt
 
 

@@ -24,13 +24,11 @@ def adapter_named(name: str) -> Adapter:
     return ADAPTERS["highs" if name == "auto" else name]
 
 
-def ready(name: str, options: Mapping[str, Any]) -> Adapter:
-    """The solver, provided that it is installed and that these raw options leave its bound true."""
-    adapter = adapter_named(name)
+def require_ready(adapter: Adapter, options: Mapping[str, Any]) -> None:
+    """The solver must be installed, and its raw options must leave its bound true."""
     if adapter.version() is None:
         raise MissingDependencyError(f"the solver {adapter.name} is not installed: {adapter.install}")
     for option in options:
         stem = option.lstrip("-").lower()
         if stem.startswith(adapter.cutoff_options):
             raise InputError(f"the option {option} would make the solver's bound false: use warm_mode cutoff")
-    return adapter

@@ -17,7 +17,7 @@ TOLERANCE = 1e-8
 class Matrix:
     """The rows and columns of a model file, in the file's order. The row `ignored` is left out of checks."""
 
-    def __init__(self, path: Path, ignored: str) -> None:
+    def __init__(self, path: Path, ignored: str = "") -> None:
         highs = _quiet_highs()
         if highs.readModel(str(path)) == highspy.HighsStatus.kError or highs.getHessianNumNz():
             raise InputError(

@@ -37,7 +37,6 @@ class OutOfTimeError(Exception):
 class Written:
     """A model's file. Its objective is the model's divided by `scale`, which is negative for a maximum."""
 
-    path: Path
     variables: dict[str, Term]
     names: dict[int, str]  # by the id of the variable
     matrix: Matrix
@@ -99,7 +98,7 @@ def write_model(
         names = {id(variable): name for name, variable in variables.items()}
         readout = readout_of(model, lambda variable: names.get(id(variable)))
     labeler.check_time()
-    return Written(path, variables, names, matrix, readout, signed_scale)
+    return Written(variables, names, matrix, readout, signed_scale)
 
 
 @contextmanager
