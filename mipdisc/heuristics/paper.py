@@ -12,6 +12,7 @@ import numpy as np
 
 from mipdisc.arrays import Floats, Mask
 from mipdisc.compiled import kernel
+from mipdisc.geometry.conflict_lp import project
 from mipdisc.heuristics.effort import Effort
 from mipdisc.heuristics.oracle import best_cut
 from mipdisc.problem import Problem
@@ -102,12 +103,9 @@ def direction_of(angles: Floats) -> Floats:
 def count_missed(angles: Floats, sample: Sample) -> tuple[float, float, float]:
     """The fewest errors of a plane across this direction, its orientation and its offset (Figure 1)."""
     columns, positive, weights = sample
-    direction, scores, no_caps = direction_of(angles), np.zeros(len(weights)), np.empty(2)
+    direction, scores, no_caps = direction_of(angles), np.empty(len(weights)), np.empty(2)
     no_caps[0] = no_caps[1] = math.inf
-    for j in range(len(direction)):
-        weight, column = direction[j], columns[j]
-        for i in range(len(scores)):
-            scores[i] += weight * column[i]
+    project(columns, direction, scores)
     offset, missed = best_cut(scores, positive, weights, TIE, no_caps, 0.0)
     for i in range(len(scores)):
         scores[i] = -scores[i]
