@@ -36,8 +36,9 @@ class _RuleClassifier(ClassifierMixin, BaseEstimator):
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         X, y = self._checked(X, reset=True), column_or_1d(y, warn=True)
-        check_classification_targets(y)
-        classes = np.unique(y)
+        labelled = y[~pd.isna(y)] if y.dtype == object else y  # `Problem` drops or refuses the others
+        check_classification_targets(labelled)
+        classes = np.unique(labelled)
         if len(classes) > 2:
             raise InputError(
                 f"Only binary classification is supported, and y has {len(classes)} classes: "
@@ -77,11 +78,14 @@ class _RuleClassifier(ClassifierMixin, BaseEstimator):
         if not isinstance(X, pd.DataFrame):
             finite = True if self.missing == "refuse" else "allow-nan"
             return validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=finite)
-        names = [] if reset else list(getattr(self, "feature_names_in_", ()))
-        if set(names) == set(X.columns):
-            X = X[names]
+        names, given = (
+            [] if reset else [column.name for column in self.rule_.columns],
+            list(map(str, X.columns)),
+        )
+        if sorted(names) == sorted(given):
+            X = X.iloc[:, [given.index(name) for name in names]]
         validate_data(self, X, reset=reset, skip_check_array=True)
-        return X if reset else X.set_axis([column.name for column in self.rule_.columns], axis=1)
+        return X if reset else X.set_axis(names, axis=1)
 
 
 class HyperplaneClassifier(_RuleClassifier):

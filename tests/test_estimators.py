@@ -86,3 +86,15 @@ def test_one_against_the_rest_handles_three_classes(model):
     y = np.repeat(np.arange(3), 10)
     X = corners[y] + np.random.default_rng(0).normal(size=(30, 2))
     assert OneVsRestClassifier(model).fit(X, y).score(X, y) == 1
+
+
+def test_columns_named_by_numbers_are_matched_in_any_order():
+    table, y = pd.DataFrame([[0, 5], [1, 3], [2, 4], [3, 1]]), [0, 0, 1, 1]
+    assert HyperplaneClassifier(**QUICK).fit(table, y).score(table[[1, 0]], y) == 1
+
+
+def test_a_missing_text_label_is_dropped_or_named():
+    X, y = [[0], [1], [2], [3]], np.array(["no", None, "yes", "yes"], dtype=object)
+    assert HyperplaneClassifier(missing="drop", **QUICK).fit(X, y).classes_.tolist() == ["no", "yes"]
+    with pytest.raises(InputError, match="label of row 1 is missing"):
+        HyperplaneClassifier(**QUICK).fit(X, y)

@@ -230,3 +230,18 @@ def test_rows_on_an_upper_plane_leave_no_leaf_impure(solver):
     X, y = brute.grid_table(100, rows=22, levels=5)
     result = fit(X, y, depth=3, margin=0, cuts=False, solver=solver, warm_start=False, time_limit=30)
     assert [leaf.misclassified for leaf in result.leaves[:-2]] == [0] * (len(result.leaves) - 2)
+
+
+@quietly
+@pytest.mark.parametrize(
+    "options", [{}, {"formulation": "strong"}, {"formulation": "lwtight"}, {"signs": {"x0": "+"}}], ids=str
+)
+def test_rows_that_floats_cannot_tell_apart_give_no_false_bound(options):
+    far_pair = [[0], [1], [2], [3], [4], [1e6], [1e6 + 1]], [0, 0, 0, 0, 0, 0, 1]
+    rng = np.random.default_rng(0)
+    began, lasted = 1.7e15 + rng.integers(0, 3e13, 12), rng.integers(1, 600, 12)
+    timestamps = np.column_stack([began + lasted, began]), lasted > 300
+    for X, y in (far_pair, timestamps):
+        result = fit(X, y, **options)
+        assert result.lower_bound == 0
+        assert result.errors == 0 or result.warnings

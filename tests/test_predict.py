@@ -81,3 +81,12 @@ def test_a_workbook_keeps_numbers_as_numbers_and_text_as_text():
     written = [(cell.value, cell.data_type) for cell in openpyxl.load_workbook("out.xlsx").active[2]]
     assert written == [("01067", "s"), ("=1+1", "s"), (50.5, "n"), (11, "n"), ("died", "s")]
     assert "formula" in run("predict", "plain.json", "in.xlsx").err
+
+
+def test_a_tsv_file_gets_tabs():
+    run("predict", "plain.json", table("age,nodes\n50,2\n"), "-o", "out.tsv")
+    assert Path("out.tsv").read_text().startswith("age\tnodes\tprediction\n")
+
+
+def test_a_codec_that_is_not_for_text_is_refused():
+    assert "--encoding" in refusal("predict", "plain.json", table("age,nodes\n50,2\n"), "--encoding", "rot13")

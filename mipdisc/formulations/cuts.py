@@ -11,6 +11,7 @@ from mipdisc.arrays import Floats, Ints
 from mipdisc.formulations.algebra import Model, Term
 from mipdisc.formulations.link import Link, attach
 from mipdisc.geometry.conflicts import find_conflicts
+from mipdisc.geometry.fragility import fragility
 from mipdisc.geometry.frame import build_frame
 from mipdisc.heuristics import find_rule
 from mipdisc.problem import Problem
@@ -50,10 +51,12 @@ def waived(model: Model, link: Link, level: int, conflict: Ints) -> Term:
 
 
 def root_cover(problem: Problem, watch: Watch, guide: Rule | None = None) -> Cover:
-    """The cuts that raise the root bound, sought around a good single plane."""
+    """The cuts that raise the root bound, sought around a good plane; none if they might be false."""
+    frame = build_frame(problem.X, problem.y, problem.weights, cancel=False)
+    if fragility(problem.X[frame.source], frame.whitening):
+        return Cover([], 0.0)
     if guide is None or len(guide.planes) > 1:
         guide = find_rule(problem, watch.aside(), budget=0.02)
-    frame = build_frame(problem.X, problem.y, problem.weights, cancel=False)
     scores = np.zeros(len(frame.rows))
     if guide and guide.planes:
         plane = guide.planes[0]

@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from mipdisc.formulations.sample import Sample
+from mipdisc.geometry.fragility import fragility
+from mipdisc.geometry.frame import whiten
 from mipdisc.geometry.polish import Level
 from mipdisc.pipeline.outcome import closes
 from mipdisc.problem import Problem
@@ -25,14 +27,13 @@ def rounded_up(problem: Problem, bound: float, scale: float) -> float:
 
 def scale_trouble(sample: Sample, adapter: Adapter) -> str | None:
     """A warning if the model's numbers span a range at which solvers prove false optima."""
-    costs = sample.problem.weights[sample.home >= 0]
+    costs, X = sample.problem.weights[sample.home >= 0], sample.problem.X[sample.source]
+    cause = fragility(X, whiten(X))
     if costs.max() > adapter.cost_range * costs.min():
         cause = f"the weights differ by a factor above {adapter.cost_range:g}"
     elif sample.thinness < THINNEST:
         cause = "a far outlier, or nearly dependent columns, put the rows within its tolerances of each other"
-    else:
-        return None
-    return f"{adapter.name}'s bound is not taken as a true one: {cause}. The builtin solver copes."
+    return cause and f"The bound of {adapter.name} is not taken as a true one: {cause}."
 
 
 def false_claim(

@@ -1,6 +1,5 @@
 """CSV, TSV and .xlsx files as cells that are still as they were typed."""
 
-import codecs
 import io
 import re
 import warnings
@@ -38,7 +37,7 @@ class Layout:
         if self.decimal not in (".", ","):
             raise InputError(f"--decimal must be '.' or ',', not {self.decimal!r}")
         try:
-            codecs.lookup(self.encoding)
+            " ".encode(self.encoding)
         except LookupError as error:
             raise InputError(f"unknown --encoding {self.encoding!r}: try cp1252 or utf-16") from error
 
@@ -117,9 +116,9 @@ def read_sheet(path: Path, layout: Layout) -> Sheet:
     return Sheet(path, layout, header, grid.iloc[1:].set_axis(names, axis=1))
 
 
-def csv_with(sheet: Sheet, name: str, values: Sequence[Any]) -> str:
+def csv_with(sheet: Sheet, name: str, values: Sequence[Any], sep: str | None = None) -> str:
     """The sheet with one more column, as CSV."""
-    sep = sheet.layout.sep or ","
+    sep = sep or sheet.layout.sep or ","
     table = sheet.cells.set_axis(range(len(sheet.header)), axis=1).assign(added=values)
     text = table.to_csv(sep=sep, header=[*sheet.header, name], index=False, lineterminator="\n")
     if re.search(f'(^|{re.escape(sep)})"?(=|[-+@][A-Za-z]+[(|])', text, re.MULTILINE):
@@ -132,13 +131,14 @@ def csv_with(sheet: Sheet, name: str, values: Sequence[Any]) -> str:
 
 
 def save_with(sheet: Sheet, name: str, values: Sequence[Any], path: Path) -> None:
-    """Write the sheet with one more column: as a workbook if the path says so, and else as CSV."""
+    """Write the sheet with one more column: as a workbook or TSV if the path says so, and else as CSV."""
     with replacing(path) as scratch:
         if is_workbook(path):
             rows = zip(sheet.cells.itertuples(index=False, name=None), values, strict=True)
             _write_workbook(scratch, [(*sheet.header, name), *((*row, value) for row, value in rows)])
         else:
-            scratch.write_bytes(csv_with(sheet, name, values).encode())
+            sep = "\t" if path.suffix.lower() == ".tsv" else None
+            scratch.write_bytes(csv_with(sheet, name, values, sep).encode())
 
 
 def _blank(cells: pd.Series) -> list[bool]:
