@@ -9,7 +9,7 @@ import pytest
 
 import mipdisc
 from mipdisc import CertificateError, InputError, MipdiscWarning
-from mipdisc.pipeline import builtin
+from mipdisc.pipeline import certifying
 from tests.brute import best_plane, grid_table
 from tests.test_search import noisy_table
 
@@ -163,6 +163,14 @@ def test_another_table_is_refused(proved, changed):
         mipdisc.verify(path, X, y, sample_weight=weights)
 
 
+def test_a_rules_labels_must_each_be_one_of_the_tables(tmp_path):
+    X, path = [[0, 0], [1, 1], [0, 1], [1, 0]], tmp_path / "proof"
+    mipdisc.fit(X, [1, 1, "1", "1"], certificate=path)
+    assert mipdisc.verify(path, X, [1, 1, "1", "1"]).errors == 1
+    with pytest.raises(CertificateError, match="not one of this table's"):
+        mipdisc.verify(path, X, ["a", "a", "b", "b"])
+
+
 def test_a_computed_column_is_not_certified(tmp_path):
     problem = noisy_table(40, 2)
     X = np.column_stack([problem.X, problem.X[:, 0] / 3])
@@ -174,7 +182,7 @@ def test_a_computed_column_is_not_certified(tmp_path):
 
 
 def test_an_unchecked_certificate_is_not_called_certified(proved, tmp_path, monkeypatch):
-    monkeypatch.setattr(builtin, "GRACE", -1e6)
+    monkeypatch.setattr(certifying, "GRACE", -1e6)
     with pytest.warns(MipdiscWarning, match="mipdisc verify"):
         assert mipdisc.fit(proved[0], certificate=tmp_path / "proof").certified is False
     assert mipdisc.verify(tmp_path / "proof", proved[0]).optimal

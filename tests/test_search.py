@@ -50,6 +50,36 @@ def test_rows_too_close_for_float32_never_give_a_false_bound(seed):
     assert result.lower_bound <= best_plane(X, y) <= result.errors
 
 
+@pytest.mark.filterwarnings("ignore:The search's bound is not taken")
+@pytest.mark.parametrize("seed", range(35, 150, 10))
+def test_far_rows_never_give_a_false_bound(seed):
+    X, y = grid_table(seed, rows=12, features=2, levels=6)
+    X[:4, 0] += 1e6
+    result = mipdisc.fit(X, y)
+    assert result.lower_bound <= best_plane(X, y) <= result.errors
+
+
+@pytest.mark.parametrize("far", [(1e6, 1e6 + 1), (1e12, 2e12)])
+def test_a_conflict_of_far_rows_that_is_not_exact_is_dropped_with_its_cause(far):
+    with pytest.warns(mipdisc.MipdiscWarning, match="very far from the others"):
+        result = mipdisc.fit(np.array([0, 1, 2, 3, 4, *far])[:, None], np.arange(7) == 6, warm_start=False)
+    assert (result.lower_bound, result.status, result.stop_reason) == (0, "stopped", "numerical trouble")
+
+
+def test_far_rows_keep_a_bound_that_the_exact_check_confirms(tmp_path):
+    X, y = [[0], [1], [2], [3], [4], [1e6], [2e6]], [0, 1, 0, 1, 0, 0, 0]
+    for _ in range(2):
+        result = mipdisc.fit(X, y, checkpoint=tmp_path / "state")
+        assert (result.status, result.errors, result.certified) == ("optimal", 2, None)
+
+
+def test_columns_that_differ_in_the_last_digits_never_give_a_false_bound():
+    rng = np.random.default_rng(0)
+    starts, lengths = 1.7e15 + rng.integers(0, 3e13, 60), rng.integers(1, 600, 60)
+    with pytest.warns(mipdisc.MipdiscWarning, match="dependent to ten digits"):
+        assert mipdisc.fit(np.column_stack([starts, starts + lengths]), lengths > 300).lower_bound == 0
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_search_matches_the_strong_formulation(seed):
     X, y = datasets.ndc(60, 3, seed)

@@ -9,21 +9,21 @@ from typing import Any
 
 from mipdisc.errors import InputError
 from mipdisc.files import PathLike, require_writable
+from mipdisc.geometry.frame import OutOfTime
 from mipdisc.geometry.polish import polish
 from mipdisc.heuristics import find_rule
-from mipdisc.pipeline.outcome import Outcome, better, closes, ending_of
+from mipdisc.pipeline.certifying import certify
+from mipdisc.pipeline.outcome import Outcome, better, ending_of
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
-from mipdisc.search.certificates import write_certificate
 from mipdisc.search.checkpoints import Checkpoint
 from mipdisc.search.coordinator import Coordinator
 from mipdisc.search.setting import Setting
-from mipdisc.search.verification import CertificateError, InexactConflictError, check, fingerprint
+from mipdisc.search.verification import fingerprint
 from mipdisc.search.workers import Cluster, ClusterError, Threads
 from mipdisc.watch import Watch
 
 SHORT = 0.01  # the first heuristic run's share of the budget
-GRACE = 0.7  # seconds past the time limit that checking a certificate may take
 
 
 def run_builtin(
@@ -50,21 +50,25 @@ def run_builtin(
         if checkpoint is not None and Path(certificate).resolve() == Path(checkpoint).resolve():
             raise InputError("the certificate and the checkpoint must be different files")
     workers = Threads(jobs) if client is None else Cluster(client)
-    saved = (
-        None if checkpoint is None else Checkpoint(checkpoint, fingerprint(problem), certificate is not None)
-    )
     rule = better(problem, start, problem.rule([], False), problem.rule([], True))
     if warm:
         with watch.phase("heuristic"):
             rule = find_rule(problem, watch.share(0.5), seed=seed, budget=SHORT * budget, start=rule)
     assert rule
-    with ExitStack() as cleanup:
-        folder = saved.folder if saved else None
-        if certificate is not None and not folder:
-            beside = tempfile.TemporaryDirectory(prefix=".steps-", dir=Path(certificate).parent)
-            folder = Path(cleanup.enter_context(beside))
+    try:
         with watch.phase("search"):
             setting = Setting(problem, watch, rule)
+    except OutOfTime:
+        return _unsearched(problem, watch, rule, certificate)
+    certifying = certificate is not None or setting.fragility is not None
+    saved = None if checkpoint is None else Checkpoint(checkpoint, fingerprint(problem), certifying)
+    with ExitStack() as cleanup:
+        folder = saved.folder if saved else None
+        if certifying:
+            beside = None if certificate is None else Path(certificate).parent
+            scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix=".steps-", dir=beside)))
+            folder = folder or scratch
+        with watch.phase("search"):
             improve = _Improver(setting, seed, budget, jobs) if warm else None
             search = Coordinator(
                 setting, improve, gap=gap, enough=enough, seed=seed, folder=folder, checkpoint=saved
@@ -81,10 +85,20 @@ def run_builtin(
             solver="builtin",
             nodes=search.nodes,
         )
-        if certificate is not None:
+        if certificate is not None or (certifying and search.bound):
             with watch.phase("certificate"):
-                _write(certificate, search, rule)
-                outcome.certified = _certifies(certificate, problem, outcome.bound, watch)
+                certify(outcome, search, certificate or scratch / "proof", wanted=certificate is not None)
+    return outcome
+
+
+def _unsearched(problem: Problem, watch: Watch, rule: Rule, certificate: PathLike | None) -> Outcome:
+    """The time ran out while a large table was being prepared."""
+    outcome = Outcome(rule=rule, ending=ending_of(watch, "time_limit"), solver="builtin", nodes=0)
+    if certificate is not None:
+        outcome.certified = False
+        watch.warn("No certificate was written: the run ended before the search began.")
+    with watch.phase("polish"):
+        outcome.rule = polish(problem, rule)
     return outcome
 
 
@@ -132,46 +146,3 @@ class _Improver:
         setting.offer(rule or setting.rule)
         self.fruitless = 0 if setting.errors < before else self.fruitless + (self.share == 1.0)
         return True
-
-
-def _write(path: PathLike, search: Coordinator, rule: Rule) -> None:
-    setting, proof = search.setting, search.proof
-    header = {
-        "table": fingerprint(setting.problem),
-        "unit": setting.scale.unit,
-        "ticks": setting.scale.ticks,
-        "bound": int(setting.constant + (proof.bound if proof else 0.0)) // setting.scale.ticks,
-        "rule": rule.to_dict(),
-    }
-    write_certificate(path, header, proof.steps if proof else None)
-
-
-class _OutOfTimeError(Exception):
-    pass
-
-
-def _certifies(path: PathLike, problem: Problem, bound: float, watch: Watch) -> bool:
-    """Check the certificate as a user would, and warn of the cause if it does not prove the bound."""
-    overtime = Watch(None, watch.record)
-    overtime.deadline = watch.deadline + GRACE
-
-    def poll() -> None:
-        if overtime.expired:
-            raise _OutOfTimeError
-
-    try:
-        proved = check(path, problem, poll).lower_bound
-        if closes(proved, bound):
-            return True
-        cause = f"the certificate proves only {proved:g}, as the bound comes from blocks of rows"
-    except _OutOfTimeError:
-        cause = "the certificate is written, but the run ended before it was checked. Run `mipdisc verify`"
-    except InexactConflictError as error:
-        cause = (
-            f"{error}. They are one only to rounding, as when a column is computed from others: "
-            "drop such columns, and fit the values as they were recorded"
-        )
-    except CertificateError as error:
-        cause = str(error)
-    watch.warn(f"The bound is not certified: {cause}.")
-    return False

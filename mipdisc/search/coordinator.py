@@ -196,7 +196,8 @@ class Coordinator:
     def _report(self) -> None:
         done = min(self.main.nodes / self.expected, 0.99) if self.main and self.expected else None
         done = None if self.out_of_reach else done
-        self.watch.report(bound=self.setting.in_weights(self.bound), nodes=self.nodes, done=done)
+        bound = None if self.setting.fragility else self.setting.in_weights(self.bound)
+        self.watch.report(bound=bound, nodes=self.nodes, done=done)
 
     def _save(self) -> None:
         """Write the checkpoint, and only then remove the steps that are no longer needed."""

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from mipdisc.arrays import Floats
+from mipdisc.geometry.fragility import fragility
 from mipdisc.geometry.frame import build_frame
 from mipdisc.geometry.polish import levels_of
 from mipdisc.problem import Problem
@@ -21,15 +22,17 @@ class Setting:
 
     Attributes:
         names: Each row's number in the table, from 1.
+        fragility: Why floating point may see false conflicts in this table, or None.
         best: The least errors that the search has seen. The rule makes as many, unless rounding spoilt it.
         incumbent, stop: What tasks on threads share.
     """
 
     def __init__(self, problem: Problem, watch: Watch, rule: Rule) -> None:
         self.problem, self.watch, self.scale = problem, watch, Scale.of(problem)
-        frame = build_frame(problem.X, problem.y, self.scale.to_ticks(problem.weights))
+        frame = build_frame(problem.X, problem.y, self.scale.to_ticks(problem.weights), watch=watch)
         self.whitening, self.constant = frame.whitening, frame.constant
         self.rows, self.weights, self.names = frame.rows, frame.weights, frame.source + 1
+        self.fragility = fragility(problem.X[frame.source], frame.whitening)
         self.incumbent, self.stop = np.array([np.inf]), np.array([False])
         self.best = self.errors = np.inf
         self.offer(rule)

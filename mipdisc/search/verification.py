@@ -188,17 +188,28 @@ class _ExactTable:
             raise CertificateError(f"the conflict {conflict} does not apply where it is used")
         return free
 
+    def _is_positive(self, label: Any) -> bool:
+        """A label may be spelled as text in one place and as a number in the other."""
+        if label in self.labels:
+            return self.labels.index(label) == 1
+        if str(label) not in map(str, self.labels):
+            raise CertificateError(f"the rule's label {label!r} is not one of this table's")
+        return str(label) == str(self.labels[1])
+
     def errors(self, rule: dict[str, Any]) -> Fraction:
-        planes = [(list(map(_exact, p["weights"])), _exact(p["offset"]), p["label"]) for p in rule["planes"]]
-        if len(planes) > 1:
+        if len(rule["planes"]) > 1:
             raise CertificateError("the certificate's rule has more than one plane")
-        errors = Fraction(0)
+        planes = [
+            (list(map(_exact, plane["weights"])), _exact(plane["offset"]), self._is_positive(plane["label"]))
+            for plane in rule["planes"]
+        ]
+        errors, otherwise = Fraction(0), self._is_positive(rule["otherwise"])
         for point, positive, weight in self.rows:
             self.poll()
-            label = rule["otherwise"]
-            for weights, offset, given in planes:
-                label = given if sum(w * x for w, x in zip(weights, point, strict=True)) > offset else label
-            errors += weight * (label != self.labels[positive] and str(label) != str(self.labels[positive]))
+            given = otherwise
+            for weights, offset, side in planes:
+                given = side if sum(w * x for w, x in zip(weights, point, strict=True)) > offset else given
+            errors += weight * (given != positive)
         return errors
 
 
