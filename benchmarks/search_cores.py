@@ -5,6 +5,7 @@ import copy
 import heapq
 import itertools
 import math
+import sys
 import time
 from typing import Any
 
@@ -77,12 +78,13 @@ def main() -> None:
     problem = problem_of(options.table)
     start = mipdisc.vns(problem).rule
     assert start
-    runs = [
-        simulated(problem, start, Simulated(cores, options.latency, options.overhead))
-        if options.simulate
-        else measured(problem, start, cores)
-        for cores in options.cores
-    ]
+    runs = []
+    for cores in options.cores:
+        if options.simulate:
+            runs.append(simulated(problem, start, Simulated(cores, options.latency, options.overhead)))
+        else:
+            runs.append(measured(problem, start, cores))
+        print(cores, *runs[-1], file=sys.stderr)
     rows = [[n, f"{nodes:,}", s, runs[0][0] / s] for n, (s, nodes) in zip(options.cores, runs, strict=True)]
     print(markdown(["Cores", "Nodes", "Simulated s" if options.simulate else "Seconds", "Speed-up"], rows))
 
