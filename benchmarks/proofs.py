@@ -6,6 +6,7 @@ kept in the ledger, so delete it to repeat them; ours are always run afresh.
 
 import argparse
 import statistics
+import time
 import warnings
 from pathlib import Path
 from typing import Any
@@ -65,6 +66,16 @@ def compare_search(ledger: Ledger, cap: float, scip_cap: float) -> None:
     print("\nGeometric means: {:,.0f} and {:,.0f} times sooner".format(*means))
 
 
+def time_building(rows: int = 20_000) -> None:
+    problem, seconds = mipdisc.Problem(*mipdisc.datasets.ndc(rows, 6, 12)), []
+    names = ("lw", "lwtight", "glover1", "rlp", "sps", "glen", "strong")
+    for name in names:
+        began = time.process_time()
+        mipdisc.build(problem, name)
+        seconds.append(time.process_time() - began)
+    print(f"\nCPU seconds to build {rows:,} rows", markdown(names, [seconds]), sep="\n\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cap", type=float, default=300.0, help="seconds for each HiGHS run")
@@ -76,6 +87,7 @@ def main() -> None:
     ledger = Ledger(arguments.ledger)
     compare_strong(ledger, arguments.cap)
     compare_search(ledger, arguments.cap, arguments.scip_cap)
+    time_building()
 
 
 if __name__ == "__main__":
