@@ -92,7 +92,7 @@ def test_a_heuristic_start_satisfies_its_model(name, depth, seed):
     problem = Problem(*clouds(seed, rows=40, shift=seed))
     options = {"convex": seed % 2} if name == "glen" else {}
     start = vns(problem, depth=depth, budget=0.05, **options)
-    model = build(problem, name, depth=depth, **options)
+    model = build(problem, name, depth=depth, margin=0, **options)
     load_rule(model, start.rule)
     assert violations(model) == []
     assert pyo.value(model.errors) == start.errors == problem.errors(read_rule(model))
