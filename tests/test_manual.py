@@ -41,5 +41,10 @@ def test_the_reference_names_every_public_name_and_argument():
     reference = (ROOT / "docs" / "api.md").read_text()
     functions = [mipdisc.fit, mipdisc.vns, mipdisc.solve, mipdisc.export, mipdisc.Problem]
     arguments = {name for function in functions for name in inspect.signature(function).parameters}
-    names = {*mipdisc.__all__, *mipdisc.formulations.__all__, *arguments, *mipdisc.Result.__dataclass_fields__}
+    names = {
+        *mipdisc.__all__,
+        *mipdisc.formulations.__all__,
+        *arguments,
+        *mipdisc.Result.__dataclass_fields__,
+    }
     assert sorted(name for name in names if not re.search(rf"\b{name}\b", reference)) == []
