@@ -8,7 +8,8 @@ from pathlib import Path
 from mipdisc.search.setting import Setting
 from mipdisc.search.tasks import Report, Subtree, Task
 
-SHARED_OUT = 1e6  # the work of a task while there are too few subtrees for the workers
+BUNDLE = 8  # subtrees handed out together, since most of the deepest are a node or two
+SHARED_OUT = 2e7  # the work of a task while there are too few subtrees for the workers
 
 
 @dataclass(eq=False)
@@ -48,9 +49,10 @@ class Proof:
         """Hand out the deepest subtrees, which keeps the open ones few, and leave some for each worker."""
         if not self.open:
             return None
-        count = len(self.open) if workers == 1 else math.ceil(len(self.open) / (2 * workers))
+        left = len(self.open)
+        count = left if workers == 1 else max(math.ceil(left / (2 * workers)), min(left // 2, BUNDLE))
         if len(self.open) + len(self.running) < workers:
-            work = SHARED_OUT
+            work = min(work, SHARED_OUT)
         self.open, subtrees = self.open[:-count], self.open[-count:]
         names = setting.names if self.steps else None
         self.running.append(
