@@ -12,6 +12,7 @@ from mipdisc.geometry.polish import Level, is_sps, polish, realise
 from mipdisc.geometry.separation import separate
 from mipdisc.geometry.sweep import best_offset
 from mipdisc.problem import Problem
+from mipdisc.watch import Watch
 from tests import brute
 
 
@@ -139,3 +140,11 @@ def test_a_plane_that_changes_no_row_is_dropped():
     problem = Problem([[0], [1], [2], [3]], [0, 0, 1, 1])
     rule = problem.rule([([1], 2.5, True), ([1], 9, False), ([1], 1.9, True)], False)
     assert [(plane.weights, plane.offset) for plane in polish(problem, rule).planes] == [((1,), 1.5)]
+
+
+def test_a_wide_plane_is_not_widened_past_the_deadline(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(1_000, 300))
+    problem = Problem(X, X[:, 0] > 0)
+    rule = problem.rule([(np.eye(300)[0] + 0.01, 0.0, True)], False)
+    monkeypatch.delattr("mipdisc.geometry.separation.nnls")
+    assert not (problem.wrong(polish(problem, rule, Watch(0))) & ~problem.wrong(rule)).any()

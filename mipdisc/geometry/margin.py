@@ -7,28 +7,32 @@ import numpy as np
 
 from mipdisc.arrays import Floats, Mask
 from mipdisc.geometry.frame import blocks, whiten
-from mipdisc.geometry.separation import separate
+from mipdisc.geometry.separation import BATCH, in_time, separate
 from mipdisc.problem import Problem
 from mipdisc.rule import Plane, takes
+from mipdisc.watch import Watch
 
 OFFSET_SCALE = 100.0  # the constant feature: large, so that the offset barely counts towards the norm
 KEPT_MARGIN = 0.95  # the share of the margin that survives rounding
 NEAR_ROWS = 1_000  # of each class
 
 
-def widest_plane(problem: Problem, held: Mask, weights: Floats, offset: float) -> tuple[Floats, float] | None:
+def widest_plane(
+    problem: Problem, held: Mask, weights: Floats, offset: float, watch: Watch | None = None
+) -> tuple[Floats, float] | None:
     """A rounded plane with every held row strictly on its side, or None if there is none.
 
     The margin is Euclidean on standardised features, so the plane is unique and does not depend on the
     order or the units of the columns. The given plane fixes the usable columns under `max_features`.
     On a large table the work is done on the rows near the plane, and others join as they come close.
+    If the `watch` leaves too little time, the given weights are only rounded and centred.
     """
     positive = problem.y[held]
     if positive.all() or not positive.any():
         return np.zeros(len(weights)), -1.0 if positive.any() else 1.0
     moments, margins = _moments(problem), _margins(problem, weights, offset)
     working = _least(margins, held & problem.y) | _least(margins, held & ~problem.y)
-    while plane := _widest_on(problem, working, moments, weights, offset):
+    while plane := _widest_on(problem, working, moments, weights, offset, watch):
         if np.count_nonzero(working) == len(positive):
             return plane
         margins = _margins(problem, *plane)
@@ -55,10 +59,15 @@ def _least(margins: Floats, among: Mask) -> Mask:
 
 
 def _widest_on(
-    problem: Problem, rows: Mask, moments: tuple[Floats, Floats], weights: Floats, offset: float
+    problem: Problem,
+    rows: Mask,
+    moments: tuple[Floats, Floats],
+    weights: Floats,
+    offset: float,
+    watch: Watch | None,
 ) -> tuple[Floats, float] | None:
     points, positive = problem.X[rows], problem.y[rows]
-    for candidate in _candidates(problem, points, positive, moments, weights, offset):
+    for candidate in _candidates(problem, points, positive, moments, weights, offset, watch):
         candidate = np.where(candidate * problem.side.signs < 0, 0.0, candidate)
         low, high = _gap(points @ candidate, positive)
         if low < high:
@@ -84,9 +93,10 @@ def _candidates(
     moments: tuple[Floats, Floats],
     weights: Floats,
     offset: float,
+    watch: Watch | None,
 ) -> Iterator[Floats]:
     """Directions to try, best first. The later ones survive scales that defeat the first."""
-    if not problem.side.integer_weights:
+    if not problem.side.integer_weights and in_time(min(len(points), BATCH), len(weights), watch):
         usable = usable_features(problem, weights)
         signs = problem.side.signs
         nearness = np.abs(points @ weights - offset)
@@ -97,11 +107,13 @@ def _candidates(
         rows[:, :-1] *= stretch
         rows *= np.where(positive, 1.0, -1.0)[:, None]
         walls = np.column_stack([np.diag(signs), np.zeros(len(signs))])[signs != 0]
-        direction = separate(rows, walls, nearness).direction
+        direction = separate(rows, walls, nearness, watch).direction
         if direction is not None:
             yield direction[:-1] * stretch
         whitening = whiten(points * usable, signs)
-        direction = separate(whitening.rows(points, positive), whitening.walls(signs), nearness).direction
+        direction = separate(
+            whitening.rows(points, positive), whitening.walls(signs), nearness, watch
+        ).direction
         if direction is not None:
             yield whitening.plane(direction)[0]
     yield weights

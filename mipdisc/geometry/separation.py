@@ -6,19 +6,32 @@ import numpy as np
 from scipy.optimize import nnls
 
 from mipdisc.arrays import Floats, Ints
+from mipdisc.watch import Watch
 
 BATCH = 1_000  # rows that enter the least-squares problem at a time
 EXACT = 1e-11  # a combination of unit rows that is shorter than this is 0
+SECONDS_PER_STEP = 1e-8  # generous, for each row times the dimension squared
+GRACE = 0.3  # the seconds that one solve may run past the deadline
 
 
 class Separation(NamedTuple):
-    """Either a direction or a conflict. Both are None when floating point cannot tell."""
+    """Either a direction or a conflict. Both are None when floating point cannot tell, or time is short."""
 
     direction: Floats | None
     conflict: Ints | None
 
 
-def separate(rows: Floats, walls: Floats | None = None, priority: Floats | None = None) -> Separation:
+def in_time(rows: int, dimension: int, watch: Watch | None) -> bool:
+    """Whether to begin a solve of this size, which nothing can interrupt."""
+    if watch is None:
+        return True
+    left = 0.0 if watch.interrupted else watch.remaining
+    return SECONDS_PER_STEP * rows * dimension**2 <= left + GRACE
+
+
+def separate(
+    rows: Floats, walls: Floats | None = None, priority: Floats | None = None, watch: Watch | None = None
+) -> Separation:
     """Find the unit v that maximises the least `rows @ v`, subject to `walls @ v >= 0`.
 
     That v points at the nearest point of the rows' convex hull, which is a non-negative least-squares
@@ -32,7 +45,7 @@ def separate(rows: Floats, walls: Floats | None = None, priority: Floats | None 
         active = np.linspace(0, len(rows) - 1, BATCH).astype(np.int64)
     else:
         active = np.argpartition(priority, BATCH)[:BATCH]
-    while True:
+    while in_time(len(active), rows.shape[1], watch):
         nearest, shares = _nearest_point(rows[active], walls)
         length = np.linalg.norm(nearest)
         if length <= EXACT:
@@ -45,6 +58,7 @@ def separate(rows: Floats, walls: Floats | None = None, priority: Floats | None 
         if not len(closer):
             return Separation(nearest / length, None)
         active = np.concatenate([active, closer[np.argsort(scores[closer])[:BATCH]]])
+    return Separation(None, None)
 
 
 def _nearest_point(rows: Floats, walls: Floats) -> tuple[Floats, Floats]:

@@ -45,7 +45,7 @@ def _finds(task: Task, effort: Effort, start: Floats | None) -> Iterator[Candida
     yield first
     if effort.expired:
         return
-    direction = separate(task.rows, task.walls).direction
+    direction = separate(task.rows, task.walls, watch=effort.watch).direction
     if direction is not None and (task.rows @ direction).min() > LEAST_MARGIN:
         yield Candidate(0.0, 0.0, direction)
     starts = [first.point] if start is None else [start, first.point]

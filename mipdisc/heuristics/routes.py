@@ -70,7 +70,7 @@ def tree_rules(
         if chart.task.dimension == 1 or effort.expired or trees[kind].errors <= single.cancelled:
             return
         # The polish of a shallower run's rule can win a row by chance.
-        yield polish(chart.problem, chart.rule(trees[kind].points, trees[kind].gives))
+        yield polish(chart.problem, chart.rule(trees[kind].points, trees[kind].gives), effort.watch)
         stage = effort if (planes, kind) == stages[-1] else effort.in_half_the_time()
         for tree in forest.search(trees[kind], planes, stage):
             trees[kind] = tree
