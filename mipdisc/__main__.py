@@ -1,6 +1,6 @@
 """`python -m mipdisc` is the `mipdisc` command."""
 
-from mipdisc.cli import main
+from mipdisc.cli import program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(program())

@@ -1,9 +1,11 @@
 import csv
 import io
 import json
+import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -214,6 +216,21 @@ def test_the_time_left_comes_from_this_runs_own_pace():
     listen(Progress(10, 40, 30, "search", 5000, 0.5, None))
     listen(Progress(70, 39, 31, "search", None, 0.6, None))
     assert lines[-1] == "70.0 s search: errors 39, bound 31, 5,000 nodes, 60% done, about 4 min left"
+
+
+def test_sigterm_ends_a_solve_in_order(tmp_path):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    flags = "--dataset iris --formulation lw --time-limit 600 --json --quiet"
+    command = [sys.executable, "-m", "mipdisc", "fit", *flags.split()]
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
+        while process.poll() is None and not any(scratch.glob("*/solver.log")):
+            time.sleep(0.1)
+        process.terminate()
+        result = json.loads(process.communicate()[0])
+    assert (result["status"], result["errors"]) == ("interrupted", 25)
+    assert not any(scratch.glob("mipdisc-*"))
 
 
 def test_help_loads_no_heavy_library():

@@ -1,9 +1,11 @@
 """The `mipdisc` command. Its modules import the heavy libraries only once a command runs."""
 
 import io
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from types import FrameType
 from typing import Annotated
 
 import typer
@@ -60,3 +62,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except typer.Abort:
             return 130
     return 2
+
+
+def program() -> int:
+    """The process's entry. SIGTERM counts as Ctrl-C, so that it orphans no solver and loses no rule."""
+    signal.signal(signal.SIGTERM, _as_ctrl_c)
+    return main()
+
+
+def _as_ctrl_c(_: int, frame: FrameType | None) -> None:
+    handler = signal.getsignal(signal.SIGINT)  # not callable in a shell's background job
+    (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
