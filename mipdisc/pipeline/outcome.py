@@ -47,12 +47,12 @@ def better(problem: Problem, *rules: Rule | None) -> Rule | None:
 
 
 def closes(bound: float, errors: float) -> bool:
-    return bound >= errors * (1 - SAME)
+    return bool(bound >= errors * (1 - SAME))
 
 
 def conclude(problem: Problem, outcome: Outcome, watch: Watch) -> Result:
     """Recount the rule, settle the status, and raise the run's warnings."""
-    details = dict(vars(outcome))
+    details = {name: v.item() if isinstance(v, np.generic) else v for name, v in vars(outcome).items()}
     rule, status, bound = details.pop("rule"), details.pop("ending"), details.pop("bound")
     errors = misclassified = None
     if rule is not None:
