@@ -129,7 +129,9 @@ def changes_of(model: Model) -> Changes:
     everything = model.component_data_objects(pyo.Var) if rows or variables else ()
     binaries = frozenset(_id(variable) for variable in everything if variable.is_binary())
     ranges = [(form_of(row.body, _id), row.lb, row.ub) for row in rows]
-    ranges += [((0.0, {_id(v): 1.0}), *((v.value, v.value) if v.fixed else v.bounds)) for v in variables]
+    for variable in variables:
+        low, high = (variable.value, variable.value) if variable.fixed else variable.bounds
+        ranges.append(((0.0, {_id(variable): 1.0}), low, high))
     limits = [_limit(form, low, high, binaries) for form, low, high in ranges]
     return Changes(rows, limits, binaries, not seal.same_objective(model), not seal.same_otherwise(model))
 

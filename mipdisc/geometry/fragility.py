@@ -17,7 +17,7 @@ def fragility(points: Floats, whitening: Whitening) -> str | None:
         scaled = np.column_stack(
             [(points[block] - whitening.centre) * whitening.stretch, np.ones(len(points[block]))]
         )
-        far += np.count_nonzero(np.abs(scaled).max(axis=1) > FAR)
+        far += int(np.count_nonzero(np.abs(scaled).max(axis=1) > FAR))
         if whitening.basis.shape[1] < dimensions:
             residuals = np.abs(scaled - scaled @ whitening.basis @ whitening.inverse).max(axis=1)
             sizes = np.abs(points[block] * whitening.stretch).sum(axis=1) + np.abs(scaled).sum(axis=1)
