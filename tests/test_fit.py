@@ -9,11 +9,21 @@ import pytest
 
 import mipdisc
 from mipdisc import InputError, Problem, fit, vns
+from mipdisc.geometry import separation
 from mipdisc.pipeline import effort
 from tests import brute
 from tests.mips import assert_truthful, clouds
 
 X, y = clouds(9, rows=16, features=3)
+
+
+@pytest.mark.parametrize("options", [{}, {"heuristic_only": True}, {"depth": 2}])
+def test_no_plane_of_many_features_is_widened_after_the_deadline(options, monkeypatch):
+    points = np.random.default_rng(0).normal(size=(600, 300))
+    problem = Problem(points, points[:, 0] > 0)
+    start = problem.rule([(np.eye(300)[0], 0.1, True)], False)
+    monkeypatch.setattr(separation, "nnls", None)
+    assert fit(problem, warm_start=start, time_limit=0, **options).errors <= problem.errors(start)
 
 
 @pytest.mark.parametrize(

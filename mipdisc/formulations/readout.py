@@ -14,6 +14,7 @@ from mipdisc.formulations.link import link_of
 from mipdisc.geometry.polish import Level, is_sps, polish, realise, rule_of
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
+from mipdisc.watch import Watch
 
 Form: TypeAlias = tuple[float, dict[str, float]]  # a constant, and a factor for each variable's name
 Values: TypeAlias = Mapping[str, float]
@@ -55,7 +56,7 @@ class Readout:
         return {name for _, factors in forms for name in factors}
 
 
-def rule_from(problem: Problem, levels: list[Level], how: str) -> Rule | None:
+def rule_from(problem: Problem, levels: list[Level], how: str, watch: Watch | None = None) -> Rule | None:
     """A solution's rule, polished as a "tree", a "region" or "none"; None if it is not an allowed one."""
     if how == "none":
         rule = rule_of(problem, levels)
@@ -65,9 +66,9 @@ def rule_from(problem: Problem, levels: list[Level], how: str) -> Rule | None:
         live = problem.weights > 0
         upper = [replace(up, held=up.held | (live & (problem.y != up.gives_positive))) for up in levels[:-1]]
         levels = [*upper, levels[-1]]
-    rule = realise(problem, levels, pure=how == "tree")
+    rule = realise(problem, levels, pure=how == "tree", watch=watch)
     is_allowed = problem.admits(rule) and (how == "region" or is_sps(problem, rule))
-    return polish(problem, rule) if is_allowed else None
+    return polish(problem, rule, watch) if is_allowed else None
 
 
 def readout_of(model: Model, name_of: Callable[[Term], str | None]) -> Readout:

@@ -139,7 +139,7 @@ class Attempt:
         problem, written, changes = self.problem, self.given.written, self.changes
         how = self.link.polish if self.settings.polish and not changes.objective else "none"
         if how == "none" or not changes.limits:
-            return rule_from(problem, levels, how)
+            return rule_from(problem, levels, how, self.watch)
         kept = widened(
             problem, written, {name: values[name] for name in written.readout.pattern()}, self.watch
         )
@@ -147,7 +147,9 @@ class Attempt:
             kept = conformed(self.model, written, raw, self.watch)
         if not kept:
             return None
-        tidy = changes.admitted(self.model, polish(problem, kept[0])) if changes.scale_free else None
+        tidy = (
+            changes.admitted(self.model, polish(problem, kept[0], self.watch)) if changes.scale_free else None
+        )
         return tidy or kept[0]
 
     def _take_ending(self, answer: Answer) -> None:

@@ -76,7 +76,7 @@ def run_builtin(
             reason = _search(search, workers)
         ending = "stopped" if search.finished else ending_of(watch, "stopped")
         with watch.phase("polish"):
-            rule = polish(problem, setting.rule)
+            rule = polish(problem, setting.rule, watch)
         outcome = Outcome(
             rule=rule,
             ending=ending,
@@ -98,7 +98,7 @@ def _unsearched(problem: Problem, watch: Watch, rule: Rule, certificate: PathLik
         outcome.certified = False
         watch.warn("No certificate was written: the run ended before the search began.")
     with watch.phase("polish"):
-        outcome.rule = polish(problem, rule)
+        outcome.rule = polish(problem, rule, watch)
     return outcome
 
 

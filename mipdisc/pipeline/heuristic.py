@@ -44,7 +44,7 @@ class Heuristic:
         ending = ending_of(watch, "heuristic")
         if rule and self.polish:
             with watch.phase("polish"):
-                rule = polish(problem, rule)
+                rule = polish(problem, rule, watch)
         return Outcome(rule=rule, ending=ending)
 
     def persist(self, problem: Problem, watch: Watch, rule: Rule | None) -> Outcome:
