@@ -15,11 +15,11 @@ from benchmarks.search import problem_of
 from mipdisc.search.coordinator import Coordinator
 from mipdisc.search.setting import Setting
 from mipdisc.search.tasks import Report, Task, perform
-from mipdisc.search.workers import Cluster, Threads
+from mipdisc.search.workers import Cluster, Workers
 from mipdisc.watch import Watch
 
 
-class Simulated(Threads):
+class Simulated(Workers):
     """Performs each task here, and reports it when a core of its own would have finished it.
 
     The coordinator's CPU time is measured too, and passes on the simulated clock while the cores work.
@@ -50,6 +50,9 @@ class Simulated(Threads):
         self.clock, self.since = max(self.clock + now - self.since, ready), now
         del self.running[number]
         return [(task, report)]
+
+    def close(self) -> list[tuple[Task, Report]]:
+        return []
 
 
 def simulated(problem: mipdisc.Problem, start: mipdisc.Rule, workers: Simulated) -> tuple[float, int]:

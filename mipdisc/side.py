@@ -33,6 +33,10 @@ class SideConstraints:
     def __bool__(self) -> bool:
         return self.on_weights or self.on_errors
 
+    def require_one_plane(self, depth: int) -> None:
+        if self and depth > 1:
+            raise InputError("side constraints apply to one plane only: drop them, or use a depth of 1")
+
 
 def read_side_constraints(
     columns: Sequence[Column],

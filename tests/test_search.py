@@ -10,7 +10,7 @@ import pytest
 import mipdisc
 from mipdisc import datasets
 from mipdisc.pipeline.builtin import run_builtin
-from mipdisc.search import coordinator, setting, workspace
+from mipdisc.search import coordinator, setting, workers, workspace
 from mipdisc.search.forecast import forecast
 from mipdisc.search.proofs import Proof
 from mipdisc.watch import Watch
@@ -114,7 +114,7 @@ def test_uneven_weights_give_a_certified_optimum(seed, tmp_path):
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_small_tasks_on_threads_give_the_same_certified_optimum(middling, jobs, tmp_path, monkeypatch):
     problem, known = middling
-    monkeypatch.setattr(coordinator.Threads, "longest", 1e6)
+    monkeypatch.setattr(workers.Threads, "longest", 1e6)
     result = mipdisc.fit(
         problem, jobs=jobs, warm_start=False, time_limit=None, certificate=tmp_path / "proof"
     )

@@ -17,7 +17,7 @@ goes on for too long. Several planes use the same parts in the tree of `tree.py`
 import numpy as np
 import pyomo.environ as pyo
 
-from mipdisc.errors import InputError, require_whole
+from mipdisc.errors import require_whole
 from mipdisc.formulations import tree
 from mipdisc.formulations.algebra import Model, add_common_names, minimise_errors, scorer
 from mipdisc.formulations.big_m import reach
@@ -53,8 +53,7 @@ def build_strong(
         cuts: Whether to add the conflict cuts that raise the root bound.
     """
     side = problem.side
-    if require_whole("depth", depth, 1) > 1 and side:
-        raise InputError("side constraints apply to one plane, not to a depth above 1")
+    side.require_one_plane(require_whole("depth", depth, 1))
     scale = shifted if side.integer_weights else standardised if side.on_weights else whitened
     sample = sample_of(problem, scale, depth=depth, merge=True)
     distances = reach(sample, 1) * (side.integer_weights or 1)

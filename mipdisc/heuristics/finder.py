@@ -87,7 +87,6 @@ def _prepare(
 
 def _require_supported(problem: Problem, depth: int, method: str) -> None:
     require_choice("heuristic", method, ("walk", "paper"))
-    if problem.side and depth > 1:
-        raise InputError("side constraints apply to one plane only: drop them, or use a depth of 1")
+    problem.side.require_one_plane(depth)
     if method == "paper" and (problem.side or depth > 1):
         raise InputError("the paper's VNS finds one plane without side constraints: use the heuristic 'walk'")

@@ -3,7 +3,6 @@
 import math
 import tempfile
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +17,11 @@ from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 from mipdisc.search.checkpoints import Checkpoint
 from mipdisc.search.coordinator import Coordinator
+from mipdisc.search.improver import SHORT, Improver
 from mipdisc.search.setting import Setting
 from mipdisc.search.verification import fingerprint
-from mipdisc.search.workers import Cluster, ClusterError, Threads
+from mipdisc.search.workers import Cluster, ClusterError, Threads, Workers
 from mipdisc.watch import Watch
-
-SHORT = 0.01  # the first heuristic run's share of the budget
 
 
 def run_builtin(
@@ -69,9 +67,9 @@ def run_builtin(
             scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix=".steps-", dir=beside)))
             folder = folder or scratch
         with watch.phase("search"):
-            improve = _Improver(setting, seed, budget, jobs) if warm else None
+            improver = Improver(setting, seed, budget, jobs) if warm else None
             search = Coordinator(
-                setting, improve, gap=gap, enough=enough, seed=seed, folder=folder, checkpoint=saved
+                setting, improver, gap=gap, enough=enough, seed=seed, folder=folder, checkpoint=saved
             )
             reason = _search(search, workers)
         ending = "stopped" if search.finished else ending_of(watch, "stopped")
@@ -102,7 +100,7 @@ def _unsearched(problem: Problem, watch: Watch, rule: Rule, certificate: PathLik
     return outcome
 
 
-def _search(search: Coordinator, workers: Threads) -> str:
+def _search(search: Coordinator, workers: Workers) -> str:
     """Run the search, and say why it stopped in case that is neither the optimum nor the clock."""
     try:
         search.run(workers)
@@ -111,38 +109,3 @@ def _search(search: Coordinator, workers: Threads) -> str:
     if not search.finished:
         return "the table is too large for the search"
     return "gap" if search.reached and search.goal < search.setting.best else "numerical trouble"
-
-
-@dataclass
-class _Improver:
-    """More of the heuristic while the search does not close: a little if it will, and much if it will not."""
-
-    setting: Setting
-    seed: int
-    budget: float
-    jobs: int
-    share: float = SHORT  # of the budget, in the last run
-    due: float = 4e7  # the search's work at which the next run starts
-    runs: int = 0
-    fruitless: int = 0
-
-    def __call__(self, out_of_reach: bool, work: float) -> bool:
-        setting, watch = self.setting, self.setting.watch
-        if out_of_reach:
-            spent = watch.record.phases.get("heuristic", 0.0) / watch.elapsed
-            if (spent > 1 / (2 + self.fruitless)) if work < math.inf else self.fruitless > 2:
-                return False
-            self.share = 1.0
-        elif work < self.due:
-            return False
-        else:
-            self.share, self.due = min(3 * self.share, 1.0), 4 * work
-        self.runs, before = self.runs + 1, setting.errors
-        seed, budget = self.seed + 1_000_003 * self.runs, self.share * self.budget
-        with watch.phase("heuristic"):
-            rule = find_rule(
-                setting.problem, watch, seed=seed, budget=budget, jobs=self.jobs, start=setting.rule
-            )
-        setting.offer(rule or setting.rule)
-        self.fruitless = 0 if setting.errors < before else self.fruitless + (self.share == 1.0)
-        return True

@@ -36,8 +36,6 @@ class Heuristic:
         require_effort(self.seed, self.jobs, budget=self.budget)
 
     def run(self, problem: Problem, watch: Watch, start: Rule | None) -> Outcome:
-        if self.depth > 1 and problem.side:
-            raise InputError("side constraints apply to one plane, not to a depth above 1")
         settings = {name: value for name, value in vars(self).items() if name != "polish"}
         with watch.phase("heuristic"):
             rule = find_rule(problem, watch, start=start, **settings)

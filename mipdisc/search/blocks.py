@@ -42,16 +42,14 @@ class Blocks:
         chosen = self.order[block * self.size : (block + 1) * self.size]
         rows, weights = setting.rows[chosen], setting.weights[chosen]
         root = Subtree(np.zeros(len(rows), dtype=np.int8), setting.point)
-        table = lay_out(rows, weights, setting.scale.ticks)
         task = Task(
-            table,
-            [root],
-            weights.sum(),
-            self.allowance,
-            np.array([np.inf]),
-            setting.stop,
-            None,
-            self.branching,
+            table=lay_out(rows, weights, setting.scale.ticks),
+            subtrees=[root],
+            cutoff=weights.sum(),
+            work=self.allowance,
+            incumbent=np.array([np.inf]),
+            stop=setting.stop,
+            branching=self.branching,
         )
         self.running[task] = block
         return task

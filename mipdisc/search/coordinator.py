@@ -1,7 +1,6 @@
 """One search from start to end: which work is done next, and what is known so far."""
 
 import math
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -9,24 +8,24 @@ import numpy as np
 from mipdisc.search.blocks import Blocks
 from mipdisc.search.checkpoints import Checkpoint, Proofs
 from mipdisc.search.forecast import forecast
+from mipdisc.search.improver import Improver
+from mipdisc.search.outlook import Outlook
 from mipdisc.search.proofs import Ladder, Proof
 from mipdisc.search.setting import Setting
 from mipdisc.search.tasks import Report, Task
-from mipdisc.search.workers import Threads
+from mipdisc.search.workers import Workers
 
 # Work is counted in about nanoseconds, but not read from a clock, so that a run repeats.
 FIRST_TASK, FIRST_FORECAST = 5e7, 2e9
 MANY_ERRORS = 300  # wrong rows above which blocks give a better bound than a ladder
-YEAR = 365 * 86_400
-OUT_OF_REACH = "A proof looks out of reach{}, so the time is shared between a better rule and a better bound."
+ROUNDING = 5e-10  # the share of the goal that a bound may lack, when the weights have no common unit
 
 
 class Coordinator:
     """Shares the workers between the main proof, which would close the table, and a rising bound.
 
     Args:
-        improve: Runs the heuristic, given whether the proof is out of reach and the work done so far.
-            It returns whether it did anything.
+        improver: Looks for better rules between the tasks; None for a cold search.
         enough: A bound, in the user's weights, at which to stop.
         folder: Where the steps of proofs are collected, if a certificate is wanted.
     """
@@ -34,7 +33,7 @@ class Coordinator:
     def __init__(
         self,
         setting: Setting,
-        improve: Callable[[bool, float], bool] | None,
+        improver: Improver | None,
         *,
         gap: float,
         enough: float,
@@ -42,7 +41,7 @@ class Coordinator:
         folder: Path | None,
         checkpoint: Checkpoint | None,
     ) -> None:
-        self.setting, self.watch, self.improve = setting, setting.watch, improve
+        self.setting, self.watch, self.improver = setting, setting.watch, improver
         self.gap, self.seed, self.folder, self.checkpoint = gap, seed, folder, checkpoint
         self.enough = (
             np.ceil(enough / setting.scale.unit * (1 - 1e-12)) * setting.scale.ticks - setting.constant
@@ -54,8 +53,7 @@ class Coordinator:
         self.nodes, self.start_errors = self.main.nodes if self.main else 0, setting.errors
         self.work = self.bound_work = self.next_save = 0.0
         self.waited, self.next_forecast = 0.0, min(FIRST_FORECAST, 1e8 * self.watch.remaining)
-        self.expected: float | None = None  # the main proof's nodes in all
-        self.bound_share, self.out_of_reach, self.told = 1 / 32, False, False
+        self.outlook = Outlook(self.watch, resumable=checkpoint is not None)
 
     @property
     def proof(self) -> Proof | None:
@@ -76,13 +74,13 @@ class Coordinator:
 
     @property
     def reached(self) -> bool:
-        return self.bound >= self.goal * (1 - 5e-10)
+        return self.bound >= self.goal * (1 - ROUNDING)
 
     @property
     def finished(self) -> bool:
         return self.reached or bool(self.main and self.main.closed)
 
-    def run(self, workers: Threads) -> None:
+    def run(self, workers: Workers) -> None:
         """Search until the goal, the deadline, or nothing is left that could be done."""
         try:
             self._reopen()
@@ -96,38 +94,40 @@ class Coordinator:
 
     def _reopen(self) -> None:
         """A saved proof that aimed at a wider gap cannot reach this run's goal."""
-        if self.main and self.main.cutoff < self.goal * (1 - 5e-10):
+        if self.main and self.main.cutoff < self.goal * (1 - ROUNDING):
             if self.main is self.proof:
                 self.ladder.proved = self.main
             self.main = None
 
-    def _advance(self, workers: Threads) -> bool:
+    def _advance(self, workers: Workers) -> bool:
         while len(workers.running) < workers.width and (task := self._next_task(workers)):
             workers.submit(task)
         if not workers.running:
-            return bool(self.improve and self.improve(True, math.inf))
+            return bool(self.improver and self.improver.alone())
         began = self.watch.elapsed
         reports = workers.finished(min(0.05, self.watch.remaining))
         self.waited += self.watch.elapsed - began
         if self._absorb(reports) and not self.finished:
             if self.main and self.work / workers.width >= self.next_forecast:
                 self._look_ahead(self.main, workers.width)
-            if self.improve:
-                self.improve(self.out_of_reach, self.work)
+            if self.improver and self.outlook.out_of_reach:
+                self.improver.beside_bound()
+            elif self.improver:
+                self.improver.beside_proof(self.work)
             if self.watch.elapsed >= self.next_save:
                 self._save()
         return True
 
-    def _next_task(self, workers: Threads) -> Task | None:
+    def _next_task(self, workers: Workers) -> Task | None:
         setting = self.setting
         if self.main is None and setting.affordable:
-            self.main, self.out_of_reach = Proof.begin(setting, self.goal, self.folder), False
+            self.main, self.outlook.out_of_reach = Proof.begin(setting, self.goal, self.folder), False
         lanes: list[Proof | Ladder | Blocks] = []
         if self.main:
             self.main.cutoff = min(self.main.cutoff, self.goal)
             lanes.append(self.main)
         else:
-            self._give_up("")
+            self.outlook.give_up()
         if self.work or setting.wrong_rows > MANY_ERRORS or not self.main:
             lanes.insert(0 if self.bound_work <= self._bound_share() * self.work else 1, self._bounder())
         work = min(max(FIRST_TASK, self.work / (8 * workers.width)), workers.longest)
@@ -139,8 +139,9 @@ class Coordinator:
 
     def _bound_share(self) -> float:
         """With no heuristic to mend a poor start, the ladder finds good rules sooner than the main proof."""
-        poor_start = not self.improve and self.setting.errors < self.start_errors
-        return max(self.bound_share, 0.5 if poor_start or self.setting.wrong_rows > MANY_ERRORS else 0.0)
+        poor_start = not self.improver and self.setting.errors < self.start_errors
+        least = 0.5 if poor_start or self.setting.wrong_rows > MANY_ERRORS else 0.0
+        return max(self.outlook.bound_share, least)
 
     def _bounder(self) -> Ladder | Blocks:
         if self.main and (self.folder or self.setting.wrong_rows <= MANY_ERRORS):
@@ -163,39 +164,16 @@ class Coordinator:
         pace = self.waited / self.work
         allowance = max(self.work / width, min(0.03 * self.watch.remaining, 20.0) * 1e9)
         ahead = forecast(self.setting, main, allowance, np.random.default_rng([self.seed, main.nodes]))
-        seconds, self.expected = ahead.work * pace, main.nodes + ahead.nodes if ahead.complete else None
         self.next_forecast = max(self.work / width + 20 * ahead.cost, 1.05 * self.work / width)
         if self.watch.expired:
             return
-        in_time = seconds <= min(2 * self.watch.remaining, YEAR)
-        if in_time or (self.checkpoint and seconds <= YEAR):
-            share, self.out_of_reach = 1 / 32 if in_time else 1 / 8, False
-        else:
-            share = 15 / 16
-        if not ahead.complete:
-            share = max(share, 1 / 2)
-            self._give_up("")
-        elif share > 1 / 2:
-            self._give_up(f" (it would take {_duration(seconds)})")
-        elif not in_time:
-            self._say(
-                f"A proof would take {_duration(seconds)}. Run this again to go on from the checkpoint."
-            )
-        if share != self.bound_share:
-            self.bound_share, self.bound_work = share, share * self.work
-
-    def _give_up(self, reason: str) -> None:
-        self.out_of_reach = True
-        self._say(OUT_OF_REACH.format(reason))
-
-    def _say(self, outlook: str) -> None:
-        if not self.told:
-            self.watch.report(message=outlook)
-        self.told = True
+        share = self.outlook.bound_share
+        self.outlook.revise(ahead.work * pace, main.nodes + ahead.nodes if ahead.complete else None)
+        if self.outlook.bound_share != share:
+            self.bound_work = self.outlook.bound_share * self.work
 
     def _report(self) -> None:
-        done = min(self.main.nodes / self.expected, 0.99) if self.main and self.expected else None
-        done = None if self.out_of_reach else done
+        done = self.outlook.done(self.main.nodes) if self.main else None
         bound = None if self.setting.fragility else self.setting.in_weights(self.bound)
         self.watch.report(bound=bound, nodes=self.nodes, done=done)
 
@@ -213,11 +191,3 @@ class Coordinator:
             }:
                 steps.unlink()
         self.next_save = began + max(min(began / 4, 10.0), 30 * (self.watch.elapsed - began))
-
-
-def _duration(seconds: float) -> str:
-    if seconds > 100 * YEAR:
-        return "centuries"
-    units = (("years", YEAR), ("days", 86_400), ("hours", 3_600), ("minutes", 60))
-    name, size = next((unit for unit in units if seconds >= 2 * unit[1]), ("seconds", 1))
-    return f"about {math.ceil(seconds / size)} {name}"

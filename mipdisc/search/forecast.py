@@ -30,9 +30,15 @@ def forecast(setting: Setting, proof: Proof, allowance: float, rng: np.random.Ge
         count, subtree = sampled.pop()
         if cost > allowance or setting.watch.expired:
             return Forecast(nodes, work, cost, False)
-        report = perform(
-            Task(table, [subtree], proof.cutoff, 1.0, setting.incumbent.copy(), setting.stop), space
+        one_node = Task(
+            table=table,
+            subtrees=[subtree],
+            cutoff=proof.cutoff,
+            work=1.0,
+            incumbent=setting.incumbent.copy(),
+            stop=setting.stop,
         )
+        report = perform(one_node, space)
         nodes, work, cost = nodes + count, work + count * report.work, cost + report.work
         if report.open:
             child = report.open[0]

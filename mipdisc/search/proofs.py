@@ -54,20 +54,18 @@ class Proof:
         if len(self.open) + len(self.running) < workers:
             work = min(work, SHARED_OUT)
         self.open, subtrees = self.open[:-count], self.open[-count:]
-        names = setting.names if self.steps else None
-        self.running.append(
-            Task(
-                setting.table,
-                subtrees,
-                self.cutoff,
-                work,
-                setting.incumbent,
-                setting.stop,
-                names,
-                self.branching,
-            )
+        task = Task(
+            table=setting.table,
+            subtrees=subtrees,
+            cutoff=self.cutoff,
+            work=work,
+            incumbent=setting.incumbent,
+            stop=setting.stop,
+            names=setting.names if self.steps else None,
+            branching=self.branching,
         )
-        return self.running[-1]
+        self.running.append(task)
+        return task
 
     def absorb(self, setting: Setting, task: Task, report: Report) -> None:
         if report.errors < setting.best:

@@ -23,7 +23,7 @@ class Subtree:
     conflicts: tuple[Literals, Literals, Floats] | None = None  # as in a stack: members, free, amounts
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Task:
     """Show that no rule in these subtrees has fewer errors than `cutoff`, or get as far as `work` allows.
 

@@ -2,6 +2,7 @@
 
 import pickle
 import time
+from abc import ABC, abstractmethod
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any
 
@@ -13,16 +14,21 @@ class ClusterError(RuntimeError):
     """The cluster gave up on a task."""
 
 
-class Threads:
-    longest = 2e8  # the most work in one task
+class Workers(ABC):
+    """Runs up to `width` tasks at a time."""
 
-    def __init__(self, jobs: int) -> None:
-        self.width = jobs
-        self.executor: Any = ThreadPoolExecutor(jobs, thread_name_prefix="mipdisc")
+    longest: float  # the most work in one task
+
+    def __init__(self, width: int) -> None:
+        self.width = width
         self.running: dict[Future[Report], Task] = {}
 
-    def submit(self, task: Task) -> None:
-        self.running[self.executor.submit(perform, task)] = task
+    @abstractmethod
+    def submit(self, task: Task) -> None: ...
+
+    @abstractmethod
+    def close(self) -> list[tuple[Task, Report]]:
+        """The reports that are still to be had, once the tasks have been told to stop."""
 
     def finished(self, seconds: float | None) -> list[tuple[Task, Report]]:
         done = wait(self.running, seconds, FIRST_COMPLETED).done
@@ -30,13 +36,23 @@ class Threads:
             (self.running.pop(future), future.result()) for future in list(self.running) if future in done
         ]
 
+
+class Threads(Workers):
+    longest = 2e8
+
+    def __init__(self, jobs: int) -> None:
+        super().__init__(jobs)
+        self.executor = ThreadPoolExecutor(jobs, thread_name_prefix="mipdisc")
+
+    def submit(self, task: Task) -> None:
+        self.running[self.executor.submit(perform, task)] = task
+
     def close(self) -> list[tuple[Task, Report]]:
-        """The reports that are still to be had, once the tasks have been told to stop."""
         self.executor.shutdown()
         return self.finished(0)
 
 
-class Cluster(Threads):
+class Cluster(Workers):
     """Dask places the tasks, and runs one again if its worker dies: tasks are pure, and reported once."""
 
     longest = 2e9
@@ -44,13 +60,8 @@ class Cluster(Threads):
     def __init__(self, client: Any) -> None:
         if not hasattr(client, "get_executor"):
             raise InputError(f"client must be a Dask client, not {type(client).__name__}")
-        self.client, self.executor, self.running = client, client.get_executor(pure=False), {}
-        self.count_threads()
-
-    def count_threads(self) -> None:
-        """Keep two tasks in hand for each thread, so that none waits for the network."""
-        self.width = 2 * max(1, sum(self.client.nthreads().values()))
-        self.counted = time.monotonic()
+        super().__init__(_width_of(client))
+        self.client, self.executor, self.counted = client, client.get_executor(pure=False), time.monotonic()
 
     def submit(self, task: Task) -> None:
         """As bytes, since Dask's own transport can leave arrays read-only or unaligned."""
@@ -59,7 +70,7 @@ class Cluster(Threads):
     def finished(self, seconds: float | None) -> list[tuple[Task, Report]]:
         try:
             if time.monotonic() > self.counted + 1:
-                self.count_threads()
+                self.width, self.counted = _width_of(self.client), time.monotonic()
             return super().finished(seconds)
         except Exception as error:  # whatever a worker raised, or Dask's own reason
             raise ClusterError(
@@ -69,6 +80,11 @@ class Cluster(Threads):
     def close(self) -> list[tuple[Task, Report]]:
         self.executor.shutdown(wait=False)  # which cancels the tasks: their subtrees stay open
         return []
+
+
+def _width_of(client: Any) -> int:
+    """Two tasks in hand for each thread, so that none waits for the network."""
+    return 2 * max(1, int(sum(client.nthreads().values())))
 
 
 def _perform_sent(task: bytes) -> Report:
