@@ -69,7 +69,7 @@ def test_a_poor_start_is_improved(solver, mode):
 
 def test_ctrl_c_returns_the_rule_the_bound_and_the_nodes(solver, hard):
     problem, start = hard
-    pressed = []
+    pressed, handler = [], signal.getsignal(signal.SIGINT)  # SIG_IGN in a shell's background job
 
     def press_once(progress):
         if progress.nodes is not None and progress.bound > 0 and not pressed:
@@ -79,7 +79,7 @@ def test_ctrl_c_returns_the_rule_the_bound_and_the_nodes(solver, hard):
     assert (result.status, result.errors) == ("interrupted", start.errors)
     assert 0 < result.lower_bound < result.model_bound + 1 < result.errors
     assert result.nodes is not None
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_the_bound_survives_a_time_limit(solver, hard):
