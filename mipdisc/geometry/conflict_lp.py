@@ -47,12 +47,26 @@ def _steepest_edge(edges: Floats, tight: Ints, target: Floats, gains: Floats) ->
 
 
 @kernel
+def _next_tight_within(step: float, start: int, rates: Floats, slacks: Floats) -> int:
+    """The lowest row from `start` that becomes tight in less than `step`, or -1.
+
+    The loop has one branch, which is rarely taken. A second one, on the sign of the rate, cannot be
+    predicted, and makes the scan several times slower on some processors.
+    """
+    for i in range(start, len(rates)):
+        speed = -rates[i] if rates[i] < -ZERO else -np.inf
+        if slacks[i] < speed * step:
+            return i
+    return -1
+
+
+@kernel
 def _blocking_row(rates: Floats, slacks: Floats) -> int:
     """The first row to become tight along an edge, or -1. A row with infinite slack never does."""
-    chosen, step = -1, np.inf
-    for i in range(len(rates)):
-        if slacks[i] < -rates[i] * step and rates[i] < -ZERO:
-            chosen, step = i, max(slacks[i], 0.0) / -rates[i]
+    chosen, row = -1, _next_tight_within(np.inf, 0, rates, slacks)
+    while row >= 0:
+        chosen, step = row, max(slacks[row], 0.0) / -rates[row]
+        row = _next_tight_within(step, row + 1, rates, slacks)
     return chosen
 
 
