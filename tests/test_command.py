@@ -218,6 +218,12 @@ def test_the_time_left_comes_from_this_runs_own_pace():
     assert lines[-1] == "70.0 s search: errors 39, bound 31, 5,000 nodes, 60% done, about 4 min left"
 
 
+def test_a_report_between_phases_leaves_no_gap_for_a_name():
+    lines = []
+    progress.RunProgress(lines.append, quiet=False)(Progress(1.5, 25, 23, "", None, None, None))
+    assert lines == ["1.5 s: errors 25, bound 23"]
+
+
 def test_sigterm_ends_a_solve_in_order(tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()

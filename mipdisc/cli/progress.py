@@ -54,7 +54,8 @@ class RunProgress:
         parts = [f"errors {best}", f"bound {amount(progress.bound)}"]
         if self.nodes:
             parts.append(counted(self.nodes, "node"))
-        self.show(f"{duration(progress.time)} {self.phase}: {', '.join(parts + self._outlook())}")
+        heading = f"{duration(progress.time)} {self.phase}".rstrip()
+        self.show(f"{heading}: {', '.join(parts + self._outlook())}")
 
     def _outlook(self) -> list[str]:
         if not self.shares:
