@@ -50,6 +50,14 @@ def test_rows_too_close_for_float32_never_give_a_false_bound(seed):
     assert result.lower_bound <= best_plane(X, y) <= result.errors
 
 
+@pytest.mark.parametrize("gap", [1e-11, 3e-12, 1e-12, 3e-13])
+@pytest.mark.parametrize("warm", [True, False])
+def test_rows_that_miss_a_conflict_by_more_than_rounding_prune_nothing(gap, warm):
+    # The line y = x - gap / 2 separates the classes, though the first three rows are all but collinear.
+    X, y = [[0, 0], [1, 1 - gap], [2, 2], [0, 2], [2, 0]], [0, 1, 0, 0, 1]
+    assert mipdisc.fit(X, y, warm_start=warm).lower_bound == 0
+
+
 @pytest.mark.filterwarnings("ignore:The search's bound is not taken")
 @pytest.mark.parametrize("seed", range(35, 150, 10))
 def test_far_rows_never_give_a_false_bound(seed):

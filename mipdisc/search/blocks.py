@@ -5,7 +5,6 @@ from collections import deque
 import numpy as np
 
 from mipdisc.search.setting import AFFORDABLE, Setting
-from mipdisc.search.table import lay_out
 from mipdisc.search.tasks import Report, Subtree, Task
 
 FIRST_ERRORS = 16  # wrong rows in a block of the first size
@@ -40,12 +39,11 @@ class Blocks:
             return None
         block = self.waiting.popleft()
         chosen = self.order[block * self.size : (block + 1) * self.size]
-        rows, weights = setting.rows[chosen], setting.weights[chosen]
-        root = Subtree(np.zeros(len(rows), dtype=np.int8), setting.point)
+        root = Subtree(np.zeros(len(chosen), dtype=np.int8), setting.point)
         task = Task(
-            table=lay_out(rows, weights, setting.scale.ticks),
+            table=setting.table_of(chosen),
             subtrees=[root],
-            cutoff=weights.sum(),
+            cutoff=setting.weights[chosen].sum(),
             work=self.allowance,
             incumbent=np.array([np.inf]),
             stop=setting.stop,

@@ -6,7 +6,7 @@ from mipdisc.search.centre import enter_cone, measure_rows, recentre
 from mipdisc.search.inner import inner, merged
 from mipdisc.search.node import add_conflicts, branching_row, tally
 from mipdisc.search.packing import make_firm, mark_useless, optimise, refresh
-from mipdisc.search.steps import BRANCH, EMPTY, LEAF, confirm_packing, fix_implied, note
+from mipdisc.search.steps import BRANCH, EMPTY, LEAF, confirm_packing, confirms, fix_implied, note
 from mipdisc.search.table import CLOSE, Table
 from mipdisc.search.workspace import Log, Node, Pool, Stack, Walkers
 
@@ -128,7 +128,9 @@ def descend(
         _take(stack, top, node, pool)
         ledger[NODES] += 1
         ledger[WORK] += 5_000 + n * d * (d + 10) / 2
-        if not enter_cone(table.columns, node.sides, node.point, node.scores, log.members[log.length[0]]):
+        conflict = log.members[log.length[0]]
+        entered = enter_cone(table.columns, node.sides, node.point, node.scores, conflict)
+        if not entered and confirms(table, conflict, node.by_feature):
             note(log, EMPTY, nothing, 0.0)
             height = top
             continue

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mipdisc.arrays import Floats
-from mipdisc.geometry.fragility import fragility
+from mipdisc.arrays import Floats, Ints
+from mipdisc.geometry.fragility import conflict_tolerance, fragility
 from mipdisc.geometry.frame import build_frame
 from mipdisc.geometry.polish import levels_of
 from mipdisc.problem import Problem
@@ -39,7 +39,11 @@ class Setting:
 
     @cached_property
     def table(self) -> Table:
-        return lay_out(self.rows, self.weights, self.scale.ticks)
+        return self.table_of(np.arange(len(self.rows)))
+
+    def table_of(self, chosen: Ints) -> Table:
+        tolerance = conflict_tolerance(self.problem.X[self.names[chosen] - 1], self.whitening)
+        return lay_out(self.rows[chosen], self.weights[chosen], self.scale.ticks, tolerance)
 
     @property
     def affordable(self) -> bool:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from mipdisc.arrays import Floats
-from mipdisc.geometry.conflict_lp import RESIDUAL
 from mipdisc.search.inner import inner
 from mipdisc.search.lanes import LANES, add_product, load, store
 from mipdisc.search.packing import row_of
@@ -47,8 +46,9 @@ def _eliminate(system: Floats, unknowns: int, d: int) -> bool:
 
 
 @inner
-def confirms(columns: Floats, members: Literals, system: Floats) -> bool:
+def confirms(table: Table, members: Literals, system: Floats) -> bool:
     """Whether a non-negative combination of the literals is 0, with a multiplier of 1 on the last."""
+    columns = table.columns
     d, size = len(columns), 0
     system[:] = 0.0
     for literal in members:
@@ -69,7 +69,7 @@ def confirms(columns: Floats, members: Literals, system: Floats) -> bool:
         multipliers[k], weight, error = multiplier, weight + abs(multiplier), max(error, -multiplier)
     for j in range(last, d):
         error = max(error, abs(system[j, last]))
-    return error <= RESIDUAL * weight
+    return error <= table.tolerance * weight
 
 
 @inner
@@ -80,7 +80,7 @@ def fix_implied(table: Table, node: Node, pool: Pool, log: Log) -> float:
         row = row_of(pool, conflict, 0)
         if pool.free[conflict] == 1 and node.sides[row] == 0:
             pool.free[conflict] = 0
-            if confirms(table.columns, pool.members[conflict], node.by_feature):
+            if confirms(table, pool.members[conflict], node.by_feature):
                 note(log, FIX, pool.members[conflict], 0.0)
                 node.sides[row], lost = -1, lost + table.weights[row]
     return lost
@@ -99,7 +99,7 @@ def confirm_packing(table: Table, node: Node, pool: Pool, log: Log, surplus: flo
                 surplus, pool.firm[conflict] = surplus - pool.firm[conflict], 0.0
     packed = 0.0
     for conflict in range(pool.length[0]):
-        if pool.firm[conflict] > 0 and confirms(table.columns, pool.members[conflict], node.by_feature):
+        if pool.firm[conflict] > 0 and confirms(table, pool.members[conflict], node.by_feature):
             note(log, PACK, pool.members[conflict], pool.firm[conflict])
             packed += pool.firm[conflict]
         elif pool.firm[conflict] > 0:

@@ -49,6 +49,7 @@ class Table(NamedTuple):
     weights: Floats
     typical: float  # the weight of a typical row
     step: float  # two rules' errors differ by a multiple of this
+    tolerance: float  # how far from 0 a conflict's combination may be, as a share of its multipliers
 
     def rounded_up(self, ticks: float) -> float:
         return math.ceil(ticks / self.step) * self.step
@@ -58,9 +59,9 @@ class Table(NamedTuple):
         return cutoff if CLOSE * cutoff <= self.step else self.rounded_up(cutoff * (1 - 2 * CLOSE))
 
 
-def lay_out(rows: Floats, weights: Floats, step: float) -> Table:
+def lay_out(rows: Floats, weights: Floats, step: float, tolerance: float) -> Table:
     count, d = rows.shape
     literals = np.zeros((2 * count, -(-d // LANES) * LANES), dtype=np.float32)
     literals[::2, :d], literals[1::2, :d] = rows, -rows
     typical = float(np.sort(weights)[count // 2])
-    return Table(np.array(rows.T, order="C"), literals, np.array(weights), typical, float(step))
+    return Table(np.array(rows.T, order="C"), literals, np.array(weights), typical, float(step), tolerance)
