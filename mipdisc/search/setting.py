@@ -3,8 +3,9 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mipdisc.arrays import Floats, Ints
+from mipdisc.arrays import Floats
 from mipdisc.geometry.fragility import conflict_tolerance, fragility
 from mipdisc.geometry.frame import build_frame
 from mipdisc.geometry.polish import levels_of
@@ -41,7 +42,7 @@ class Setting:
     def table(self) -> Table:
         return self.table_of(np.arange(len(self.rows)))
 
-    def table_of(self, chosen: Ints) -> Table:
+    def table_of(self, chosen: NDArray[np.integer]) -> Table:
         tolerance = conflict_tolerance(self.problem.X[self.names[chosen] - 1], self.whitening)
         return lay_out(self.rows[chosen], self.weights[chosen], self.scale.ticks, tolerance)
 
