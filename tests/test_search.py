@@ -58,7 +58,7 @@ def test_rows_that_miss_a_conflict_by_more_than_rounding_prune_nothing(gap, warm
     assert mipdisc.fit(X, y, warm_start=warm).lower_bound == 0
 
 
-@pytest.mark.filterwarnings("ignore:The search's bound is not taken")
+@pytest.mark.filterwarnings("ignore:The search.*very far from the others")
 @pytest.mark.parametrize("seed", range(35, 150, 10))
 def test_far_rows_never_give_a_false_bound(seed):
     X, y = grid_table(seed, rows=12, features=2, levels=6)

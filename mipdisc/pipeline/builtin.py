@@ -72,6 +72,8 @@ def run_builtin(
                 setting, improver, gap=gap, enough=enough, seed=seed, folder=folder, checkpoint=saved
             )
             reason = _search(search, workers)
+        if setting.fragility and search.finished and not search.reached:
+            watch.warn(f"The search could not close the gap in floating point: {setting.fragility}.")
         ending = "stopped" if search.finished else ending_of(watch, "stopped")
         with watch.phase("polish"):
             rule = polish(problem, setting.rule, watch)
