@@ -13,10 +13,10 @@ import mipdisc
 from benchmarks.common import markdown, warm_up
 from benchmarks.search import problem_of
 from mipdisc.deadline import Deadline
-from mipdisc.proofs.conflicts.coordinator import Coordinator
-from mipdisc.proofs.conflicts.presolve import Presolved
-from mipdisc.proofs.conflicts.tasks import Report, Task, perform
-from mipdisc.proofs.workers import Cluster, Workers
+from mipdisc.search.conflicts.coordinator import Coordinator
+from mipdisc.search.conflicts.presolve import Presolved
+from mipdisc.search.conflicts.tasks import Report, Task, perform
+from mipdisc.search.workers import Cluster, Workers
 
 
 class Simulated(Workers):

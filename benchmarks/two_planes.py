@@ -90,7 +90,7 @@ def _cell(run: dict[str, Any]) -> str:
 
 def against_brute_force(tables: int) -> str:
     """Raises at the first table whose search or certificate disagrees with the exact optimum."""
-    tests = import_module("tests.proofs.test_trees")  # by name, since the tests are not type-checked
+    tests = import_module("tests.search.test_trees")  # by name, since the tests are not type-checked
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "proof")
         for seed, kind in product(range(tables), tests.KINDS):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mipdisc import datasets, formulations, plots
     from mipdisc.cards.fitting import fit_card
     from mipdisc.cards.result import CardResult
+    from mipdisc.certificates.verification import CertificateError, Verdict, verify
     from mipdisc.errors import InputError, MipdiscWarning, MissingDependencyError
     from mipdisc.estimators import (
         HyperplaneClassifier,
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from mipdisc.exchange.reading import read_solution
     from mipdisc.formulations.kit.registry import build
     from mipdisc.problem import Problem
-    from mipdisc.proofs.verification import CertificateError, Verdict, verify
     from mipdisc.result import Progress, Result
     from mipdisc.rule import Plane, Rule
     from mipdisc.rule.card import Card
@@ -106,7 +106,7 @@ _HOMES = {
     "rule": ("Plane", "Rule"),
     "rule.machine": ("LinearMachine",),
     "rule.tree": ("ObliqueTree",),
-    "proofs.verification": ("CertificateError", "Verdict", "verify"),
+    "certificates.verification": ("CertificateError", "Verdict", "verify"),
 }
 
 

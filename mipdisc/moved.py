@@ -5,13 +5,16 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+_VERDICTS = dict.fromkeys(
+    ("Verdict", "CertificateError", "InexactConflictError"), "mipdisc.certificates.verification"
+)
+
 # The old module, and the new home of each of its pickled classes.
 MOVED: dict[str, dict[str, str]] = {
     "mipdisc.side": {"SideConstraints": "mipdisc.side_constraints"},
-    "mipdisc.search": {},
-    "mipdisc.search.verification": dict.fromkeys(
-        ("Verdict", "CertificateError"), "mipdisc.proofs.verification"
-    ),
+    "mipdisc.search.verification": _VERDICTS,
+    "mipdisc.proofs": {},
+    "mipdisc.proofs.verification": _VERDICTS,
 }
 
 

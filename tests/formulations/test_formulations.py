@@ -15,7 +15,7 @@ from mipdisc.formulations.kit import big_m
 from mipdisc.formulations.kit.changes import changes_of
 from mipdisc.formulations.kit.sample import sample_of
 from mipdisc.formulations.kit.scaling import shifted, standardised, unit_box, whitened
-from mipdisc.proofs.covering import root_cover
+from mipdisc.search.covering import root_cover
 from tests import brute
 from tests.mips import clouds, violations
 

@@ -9,8 +9,8 @@ import pytest
 
 import mipdisc
 from mipdisc import MipdiscWarning, cli
-from mipdisc.proofs.workers import Threads
-from tests.proofs.test_search import noisy_table
+from mipdisc.search.workers import Threads
+from tests.search.test_search import noisy_table
 
 resource = pytest.importorskip("resource")
 

@@ -23,8 +23,8 @@ from mipdisc.formulations.kit import tree
 from mipdisc.formulations.kit.algebra import Model, Term
 from mipdisc.formulations.kit.link import Link
 from mipdisc.problem import Problem
-from mipdisc.proofs.trees.covering import TreeCover, tree_cover
-from mipdisc.proofs.trees.hulls import enclosed
+from mipdisc.search.trees.covering import TreeCover, tree_cover
+from mipdisc.search.trees.hulls import enclosed
 
 COST_RANGE = 1e4  # past this ratio of costs, a solver could drop the least of them from a row
 

@@ -6,17 +6,17 @@ from functools import partial
 from typing import Any, BinaryIO, NamedTuple
 
 from mipdisc.bounds import closes
+from mipdisc.certificates.verification import CertificateError, InexactConflictError, check, fingerprint
 from mipdisc.deadline import Deadline
 from mipdisc.errors import WriteError
 from mipdisc.families.planes import ConvexRegion
 from mipdisc.files import PathLike
 from mipdisc.problem import Problem
-from mipdisc.proofs.certificates import certificate_parts, tree_certificate_parts, write_certificate
-from mipdisc.proofs.conflicts.coordinator import Coordinator
-from mipdisc.proofs.conflicts.presolve import Presolved
-from mipdisc.proofs.trees.coordinator import Coordinator as TreeCoordinator
-from mipdisc.proofs.verification import CertificateError, InexactConflictError, check, fingerprint
 from mipdisc.runs.outcome import Ending, Outcome
+from mipdisc.search.conflicts.coordinator import Coordinator
+from mipdisc.search.conflicts.presolve import Presolved
+from mipdisc.search.proof_steps import certificate_parts, tree_certificate_parts, write_certificate
+from mipdisc.search.trees.coordinator import Coordinator as TreeCoordinator
 
 GRACE = 0.7  # seconds past the time limit that checking may take
 

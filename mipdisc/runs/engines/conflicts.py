@@ -8,25 +8,25 @@ from pathlib import Path
 from typing import Any
 
 from mipdisc.bounds import Bound, true_bound
+from mipdisc.certificates.step_files import StepFolder
+from mipdisc.certificates.verification import fingerprint
 from mipdisc.deadline import Deadline
 from mipdisc.errors import InputError
 from mipdisc.files import PathLike, is_stream, require_writable
 from mipdisc.geometry.frame import OutOfTime
 from mipdisc.geometry.polish import polish
 from mipdisc.problem import Problem
-from mipdisc.proofs.checkpoints import Checkpoint, reserving
-from mipdisc.proofs.conflicts.coordinator import Coordinator
-from mipdisc.proofs.conflicts.improver import Improver
-from mipdisc.proofs.conflicts.presolve import Presolved
-from mipdisc.proofs.step_files import StepFolder
-from mipdisc.proofs.verification import fingerprint
-from mipdisc.proofs.workers import Cluster, ClusterError, Threads, Workers
 from mipdisc.rule import Rule
 from mipdisc.runs.engines.certifying import certify
 from mipdisc.runs.engines.heuristic import QuickStart
 from mipdisc.runs.outcome import Ending, Outcome
 from mipdisc.runs.question import Question
 from mipdisc.runs.steps import Engine, Step, run_steps
+from mipdisc.search.checkpoints import Checkpoint, reserving
+from mipdisc.search.conflicts.coordinator import Coordinator
+from mipdisc.search.conflicts.improver import Improver
+from mipdisc.search.conflicts.presolve import Presolved
+from mipdisc.search.workers import Cluster, ClusterError, Threads, Workers
 from mipdisc.side_constraints import read_side_constraints
 
 

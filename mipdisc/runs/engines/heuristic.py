@@ -6,12 +6,12 @@ from mipdisc.bounds import Bound
 from mipdisc.deadline import Deadline
 from mipdisc.heuristics import Method, find_rule
 from mipdisc.heuristics.one_plane import plane_search
-from mipdisc.proofs.conflicts.improver import FIRST_BUDGET_SHARE
 from mipdisc.rule import Rule
 from mipdisc.rule.base import BaseRule
 from mipdisc.runs.outcome import Ending, Outcome
 from mipdisc.runs.question import Question
 from mipdisc.runs.steps import Engine, wrong_rows
+from mipdisc.search.conflicts.improver import FIRST_BUDGET_SHARE
 
 HARD_MODEL = 250  # wrong rows times features, from which a model's start gets the full budget
 LEAST_SHARE = 0.03  # of the budget, for the start of the easiest model

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from mipdisc.bounds import Bound
 from mipdisc.deadline import Deadline
 from mipdisc.geometry.frame import OutOfTime
-from mipdisc.proofs.checkpoints import reserving
-from mipdisc.proofs.conflicts.improver import Improver
-from mipdisc.proofs.parts.coordinator import Coordinator
-from mipdisc.proofs.parts.incumbent import Incumbent
-from mipdisc.proofs.parts.saving import PartCheckpoint
-from mipdisc.proofs.parts.space import space_of, with_clusters
-from mipdisc.proofs.workers import ClusterError
 from mipdisc.rule import Rule
 from mipdisc.runs.engines.conflicts import NO_FILES, ProofFiles
 from mipdisc.runs.outcome import Ending, Outcome
 from mipdisc.runs.question import Question
 from mipdisc.runs.steps import Engine
+from mipdisc.search.checkpoints import reserving
+from mipdisc.search.conflicts.improver import Improver
+from mipdisc.search.parts.coordinator import Coordinator
+from mipdisc.search.parts.incumbent import Incumbent
+from mipdisc.search.parts.saving import PartCheckpoint
+from mipdisc.search.parts.space import space_of, with_clusters
+from mipdisc.search.workers import ClusterError
 
 FIRST_IMPROVEMENT = 1e9  # the work at which the heuristic runs again; the search finds good rules itself
 

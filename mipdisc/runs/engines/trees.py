@@ -4,22 +4,22 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 
 from mipdisc.bounds import Bound, true_bound
+from mipdisc.certificates.step_files import StepFolder
 from mipdisc.deadline import Deadline, not_counted
 from mipdisc.families.planes import ConvexRegion, PlaneList
 from mipdisc.files import PathLike, is_stream, require_writable
 from mipdisc.geometry.frame import OutOfTime
 from mipdisc.heuristics.plane_lists import tree_search
-from mipdisc.proofs.conflicts.presolve import Presolved
-from mipdisc.proofs.step_files import StepFolder
-from mipdisc.proofs.trees.coordinator import Coordinator
-from mipdisc.proofs.trees.improver import Improver
-from mipdisc.proofs.trees.rows import Rows
 from mipdisc.rule import Rule
 from mipdisc.runs.engines.certifying import certify_trees
 from mipdisc.runs.engines.heuristic import Heuristic
 from mipdisc.runs.outcome import Ending, Outcome
 from mipdisc.runs.question import Question
 from mipdisc.runs.steps import Engine
+from mipdisc.search.conflicts.presolve import Presolved
+from mipdisc.search.trees.coordinator import Coordinator
+from mipdisc.search.trees.improver import Improver
+from mipdisc.search.trees.rows import Rows
 
 QUICK_BUDGET_SHARE = 0.02  # the search soon improves a poor start, and the full heuristic comes later
 
@@ -123,7 +123,7 @@ class HullBound(Engine):
 
     def run(self, question: Question, incumbent: Rule | None, deadline: Deadline) -> Outcome:
         with not_counted():  # it imports HiGHS
-            from mipdisc.proofs.trees.covering import hull_bound
+            from mipdisc.search.trees.covering import hull_bound
 
         problem, family, gap = question.problem, question.family, question.settings.gap
         assert isinstance(family, ConvexRegion)

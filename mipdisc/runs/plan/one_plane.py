@@ -8,13 +8,13 @@ import numpy as np
 from mipdisc.errors import InputError
 from mipdisc.heuristics.paper import paper_search
 from mipdisc.problem import Problem
-from mipdisc.proofs.checkpoints import OF_PARTS, saved_format
 from mipdisc.runs.engines.conflicts import NO_FILES, ConflictSearch, Unconstrained
 from mipdisc.runs.engines.heuristic import ConstantRule, Heuristic, QuickStart, Restarts
 from mipdisc.runs.engines.parts import PartSearch
 from mipdisc.runs.plan.models import MANY_COEFFICIENTS, mip, model_steps
 from mipdisc.runs.plan.request import START_SHARE, Request
 from mipdisc.runs.steps import UNPROVED, Either, Engine, Step, WithFallback
+from mipdisc.search.checkpoints import OF_PARTS, saved_format
 
 # For 1 to 7 features, the wrong rows above which boxes are quicker than conflicts. Side constraints make the
 # conflict search slower, or repeat it for each subset, so boxes then take over sooner.

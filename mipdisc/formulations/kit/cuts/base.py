@@ -20,7 +20,7 @@ from mipdisc.geometry.frame import build_frame, distinct_rows
 from mipdisc.geometry.polish import Level
 from mipdisc.geometry.separation import separate
 from mipdisc.problem import Problem
-from mipdisc.proofs.covering import cover, root_cover
+from mipdisc.search.covering import cover, root_cover
 
 TARGETS = 100
 

@@ -18,7 +18,7 @@ from mipdisc.formulations.kit.readout.machines import MachineReadout
 from mipdisc.formulations.kit.sample import Sample
 from mipdisc.geometry.machine_margin import MOST_WEIGHTS, lifted_rows
 from mipdisc.geometry.separation import separate
-from mipdisc.proofs.covering import cover
+from mipdisc.search.covering import cover
 
 
 class MachineCuts(ClassCuts):

@@ -13,8 +13,8 @@ from mipdisc.formulations.kit.readout import Values
 from mipdisc.formulations.kit.readout.planes import PlaneReadout
 from mipdisc.geometry.margin import usable_features
 from mipdisc.problem import Problem
-from mipdisc.proofs.covering import root_cover
 from mipdisc.rule import Rule
+from mipdisc.search.covering import root_cover
 
 
 class PlaneCuts(Cuts):
