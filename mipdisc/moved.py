@@ -11,6 +11,7 @@ _VERDICTS = dict.fromkeys(
 
 # The old module, and the new home of each of its pickled classes.
 MOVED: dict[str, dict[str, str]] = {
+    "mipdisc.families.trees": {"ObliqueTrees": "mipdisc.families.oblique_trees"},
     "mipdisc.side": {"SideConstraints": "mipdisc.side_constraints"},
     "mipdisc.search.verification": _VERDICTS,
     "mipdisc.proofs": {},

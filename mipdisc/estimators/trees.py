@@ -12,7 +12,7 @@ from sklearn.model_selection import check_cv
 from mipdisc.arrays import Floats, Ints, Table
 from mipdisc.errors import require_whole
 from mipdisc.estimators.base import ClassWeight, Options, RuleClassifier, keep_arguments
-from mipdisc.families.trees import ObliqueTrees
+from mipdisc.families.oblique_trees import ObliqueTrees
 from mipdisc.problem import Problem
 from mipdisc.result import Result
 from mipdisc.runs.fitting import fit

@@ -45,7 +45,7 @@ import numpy as np
 import pyomo.environ as pyo
 
 from mipdisc.arrays import Mask
-from mipdisc.families.trees import ObliqueTrees
+from mipdisc.families.oblique_trees import ObliqueTrees
 from mipdisc.formulations.kit.algebra import (
     Assignment,
     Model,

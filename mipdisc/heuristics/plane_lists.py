@@ -9,7 +9,7 @@ from mipdisc.geometry.polish import polish
 from mipdisc.heuristics.effort import Effort, Offer, Search
 from mipdisc.heuristics.embedding import Embedding
 from mipdisc.heuristics.one_plane import offer_quick_rule, plane_rules, plane_search
-from mipdisc.heuristics.trees import Forest, Tree
+from mipdisc.heuristics.sps_trees import Forest, Tree
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 

@@ -10,7 +10,7 @@ from mipdisc import InputError, LinearMachine, MipdiscWarning, Plane, Problem
 from mipdisc.bounds import true_bound
 from mipdisc.deadline import Deadline
 from mipdisc.families.machines import Machines, machine_of
-from mipdisc.families.trees import ObliqueTrees
+from mipdisc.families.oblique_trees import ObliqueTrees
 from mipdisc.runs.engines.class_bounds import ClassPairs, RowCountBound
 from mipdisc.runs.question import Question
 from mipdisc.runs.steps import Step, run_steps

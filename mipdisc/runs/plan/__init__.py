@@ -10,11 +10,11 @@ from typing import NamedTuple
 from mipdisc.errors import InputError
 from mipdisc.families import Family
 from mipdisc.families.machines import Machines
+from mipdisc.families.oblique_trees import ObliqueTrees
 from mipdisc.families.planes import ConvexRegion, OnePlane, PlaneList, SpsTree, plane_or_tree
-from mipdisc.families.trees import ObliqueTrees
 from mipdisc.heuristics import Method
 from mipdisc.heuristics.machines import machine_search
-from mipdisc.heuristics.oblique import oblique_search
+from mipdisc.heuristics.oblique_trees import oblique_search
 from mipdisc.heuristics.one_plane import plane_search
 from mipdisc.heuristics.paper import paper_search
 from mipdisc.heuristics.plane_lists import tree_search

@@ -2,8 +2,8 @@
 
 from mipdisc.families import Family
 from mipdisc.families.machines import Machines
+from mipdisc.families.oblique_trees import ObliqueTrees
 from mipdisc.families.planes import ConvexRegion, OnePlane, SpsTree
-from mipdisc.families.trees import ObliqueTrees
 from mipdisc.formulations.kit.cuts.base import Cuts
 from mipdisc.formulations.kit.cuts.machines import MachineCuts
 from mipdisc.formulations.kit.cuts.oblique import TreeCuts

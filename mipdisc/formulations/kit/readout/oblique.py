@@ -12,7 +12,7 @@ import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.deadline import Deadline
-from mipdisc.families.trees import ObliqueTrees, as_labelled, tree_of
+from mipdisc.families.oblique_trees import ObliqueTrees, as_labelled, tree_of
 from mipdisc.formulations.kit.algebra import Model
 from mipdisc.formulations.kit.link import Link
 from mipdisc.formulations.kit.readout import (

@@ -16,7 +16,7 @@ import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.families import Family
-from mipdisc.families.trees import ObliqueTrees
+from mipdisc.families.oblique_trees import ObliqueTrees
 from mipdisc.geometry.frame import OutOfTime
 from mipdisc.heuristics.class_rows import ClassRows, sides_subproblem
 from mipdisc.heuristics.descent import logistic
