@@ -19,7 +19,6 @@ import mipdisc
 from benchmarks.analyst import FEATURES, MISSED_YES, TARGET, loans
 from benchmarks.common import markdown
 from mipdisc import datasets
-from mipdisc.deadline import timed_run
 from mipdisc.families.planes import OnePlane
 from mipdisc.runs.engines.conflicts import ConflictSearch, Unconstrained
 from mipdisc.runs.engines.heuristic import QuickStart
@@ -27,6 +26,7 @@ from mipdisc.runs.outcome import conclude
 from mipdisc.runs.plan.request import START_SHARE
 from mipdisc.runs.question import Question, Settings
 from mipdisc.runs.steps import Step, run_steps
+from mipdisc.timed_run import timed_run
 
 # Each case's table and side constraints. An NDC table is its rows, features and seed.
 CASES: dict[str, tuple[str | tuple[int, int, int], dict[str, Any]]] = {

@@ -10,8 +10,8 @@ from enum import Enum
 
 import numpy as np
 
-from mipdisc.deadline import RunLog
 from mipdisc.problem import Problem
+from mipdisc.run_log import RunLog
 
 SAME = 1e-9  # errors and a bound this close, relatively, are equal
 MOST_SUMS = 1_000_000  # of weights, that are listed to confirm a solver's optimum

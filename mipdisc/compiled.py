@@ -3,16 +3,19 @@
 import functools
 import hashlib
 import inspect
+import pickle
 import re
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
 import numba
-from numba.core import caching, event
+from numba.core import caching, event, serialize
+
+from mipdisc import clock
+from mipdisc.run_log import announce
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -58,10 +61,32 @@ class _CacheFiles(caching.CompileResultCacheImpl):
                 path.unlink(missing_ok=True)
 
 
+class _CheckedFiles:
+    """One file for each signature, led by a checksum, so that damaged machine code is never loaded."""
+
+    def __init__(self, folder: Path, stem: str) -> None:
+        self.folder, self.stem = folder, stem
+
+    def _path(self, key: Any) -> Path:
+        return self.folder / f"{self.stem}.{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.nbc"
+
+    def load(self, key: Any) -> Any:
+        content = self._path(key).read_bytes()
+        return pickle.loads(content[32:]) if content[:32] == hashlib.sha256(content[32:]).digest() else None
+
+    def save(self, key: Any, data: Any) -> None:
+        content = serialize.dumps(data)
+        self._path(key).write_bytes(hashlib.sha256(content).digest() + content)
+
+
 class _Cache(caching.FunctionCache):
     """A cache that cannot be read or written costs a compilation, and never the run."""
 
     _impl_class = _CacheFiles
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _CheckedFiles(Path(self._cache_path), self._impl.filename_base)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with suppress(OSError):
@@ -109,52 +134,29 @@ def _read(path: Path, module: str) -> tuple[bytes, list[tuple[Path, str]]]:
     return source, imported
 
 
-class _CompilerClock(event.Listener):
-    """Adds up the time in which any thread holds Numba's compiler lock, to compile or load a kernel."""
+class _PauseClock(event.Listener):
+    """Stops the runs' clock while any thread holds Numba's compiler lock, to compile or load a kernel."""
 
-    def __init__(self) -> None:
-        self.holders: list[None] = []  # appending and popping are atomic, unlike += 1
-        self.since = 0.0
-        self.total = 0.0
+    def on_start(self, _: event.Event) -> None:
+        clock.pause()
 
-    def on_start(self, _: event.Event | None) -> None:
-        if not self.holders:
-            self.since = time.monotonic()
-        self.holders.append(None)
-
-    def on_end(self, _: event.Event | None) -> None:
-        if len(self.holders) == 1:
-            self.total += time.monotonic() - self.since
-        del self.holders[-1:]
-
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        self.on_start(None)
-        try:
-            yield
-        finally:
-            self.on_end(None)
-
-    def seconds(self) -> float:
-        return self.total + (time.monotonic() - self.since if self.holders else 0.0)
+    def on_end(self, _: event.Event) -> None:
+        clock.resume()
 
 
-class _CompileNotice(event.Listener):
-    """Calls each subscriber once, when a kernel of this package misses the cache."""
+class _Announce(event.Listener):
+    """Says so when the first kernel of this package misses the cache."""
 
-    def __init__(self) -> None:
-        self.subscribers: list[Callable[[], None]] = []
+    said = False
 
     def on_start(self, started: event.Event) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("mipdisc."):
-            while self.subscribers:
-                self.subscribers.pop()()
+        if not self.said and started.data["dispatcher"].py_func.__module__.startswith("mipdisc."):
+            self.said = True
+            announce("Compiling numerical kernels. This does not count towards the time limit.")
 
     def on_end(self, _: event.Event) -> None:
         pass
 
 
-compiler_clock = _CompilerClock()
-compile_notice = _CompileNotice()
-event.register("numba:compiler_lock", compiler_clock)
-event.register("numba:compile", compile_notice)
+event.register("numba:compiler_lock", _PauseClock())
+event.register("numba:compile", _Announce())

@@ -78,3 +78,14 @@ def test_a_failed_write_of_the_cache_neither_ends_the_run_nor_revives_old_code(t
     edit(toy / "constants.py", "1", "2")
     assert run(toy, SMALL_FILES) == (24, False)
     assert run(toy) == (24, False)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda _: b"", lambda old: old[:-99], lambda old: old.replace(b"\x48", b"\xcc")]
+)
+def test_a_damaged_cache_costs_one_compilation(toy, damage):
+    run(toy)
+    for path in toy.parent.rglob("*.nb?"):
+        path.write_bytes(damage(path.read_bytes()))
+    assert run(toy) == (22, False)
+    assert run(toy) == (22, True)

@@ -16,13 +16,15 @@ from mipdisc.cards.question import CardQuestion
 from mipdisc.cards.result import FOR_NEW_ROWS, FORCED, SHORT_PROOF, CardResult, Coverage
 from mipdisc.cards.sample import Sample
 from mipdisc.cards.wording import card_of
-from mipdisc.deadline import Deadline, RunLog, timed_run
+from mipdisc.deadline import Deadline
 from mipdisc.display import counted
 from mipdisc.errors import InputError, require_whole
 from mipdisc.result import Progress
 from mipdisc.rule.card import Card
+from mipdisc.run_log import RunLog
 from mipdisc.runs.outcome import Ending, Outcome, conclude
 from mipdisc.runs.question import Settings
+from mipdisc.timed_run import timed_run
 
 CARD_SHARE = 0.5  # of the time
 HOLDOUT_SHARE = 0.8  # of the time that the card leaves; the bound gets the rest

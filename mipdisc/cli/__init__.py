@@ -63,8 +63,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             say(f"error: {error.format_message()}")
         except (InputError, MissingDependencyError, OSError) as error:
             say(f"error: {error}")
-        except typer.Abort:
-            return 130
+        except typer.Abort as abort:
+            # Typer takes any EOFError for the end of input at a prompt, but no command here prompts.
+            if not isinstance(abort.__cause__, EOFError):
+                return 130
+            say(f"error: a file ended too early: {abort.__cause__}")
     return 2
 
 

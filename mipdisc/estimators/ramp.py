@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask, Table
-from mipdisc.deadline import Deadline, not_counted, timed_run
+from mipdisc.clock import not_counted
+from mipdisc.deadline import Deadline
 from mipdisc.errors import require_whole
 from mipdisc.estimators.base import ClassWeight, Options, keep_arguments
 from mipdisc.estimators.planes import _TwoClassClassifier
@@ -15,6 +16,7 @@ from mipdisc.result import Result
 from mipdisc.rule import Rule
 from mipdisc.runs import fitting
 from mipdisc.runs.outcome import Ending, Outcome, conclude
+from mipdisc.timed_run import timed_run
 
 GRID = 8 * 2.5 ** np.arange(8)  # C times the sum of the weights: from hardly a feature used, to no penalty
 MOST_ROWS = 3_000  # a larger table is cross-validated on a sample

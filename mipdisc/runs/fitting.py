@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from mipdisc.arrays import Label, Table
-from mipdisc.deadline import timed_run
 from mipdisc.errors import InputError
 from mipdisc.families.planes import ConvexRegion
 from mipdisc.files import PathLike
@@ -19,6 +18,7 @@ from mipdisc.runs.outcome import conclude
 from mipdisc.runs.plan import Choices, family_of, plan
 from mipdisc.runs.question import Question, Settings, SolverChoice
 from mipdisc.runs.steps import run_steps
+from mipdisc.timed_run import timed_run
 
 
 def fit(

@@ -10,10 +10,11 @@ import numpy as np
 
 from mipdisc.arrays import Label, Mask
 from mipdisc.bounds import Bound, closes, true_bound
-from mipdisc.deadline import Deadline, RunLog
+from mipdisc.deadline import Deadline
 from mipdisc.errors import MipdiscWarning
 from mipdisc.problem import Problem
 from mipdisc.result import ModelSize, Result, Tally
+from mipdisc.run_log import RunLog
 
 
 class Ending(StrEnum):

@@ -7,12 +7,12 @@ from functools import cached_property
 from numbers import Real
 from typing import Any
 
-from mipdisc.deadline import RunLog
 from mipdisc.errors import InputError, require_choice, require_whole
 from mipdisc.families import Family, NotInFamilyError
 from mipdisc.problem import Problem
 from mipdisc.result import Result
 from mipdisc.rule.base import BaseRule
+from mipdisc.run_log import RunLog
 from mipdisc.solvers import adapter_for
 from mipdisc.solvers.adapter import Adapter
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from mipdisc.deadline import timed_run
 from mipdisc.formulations.kit.algebra import Model
 from mipdisc.formulations.kit.changes import changes_of
 from mipdisc.formulations.kit.link import link_of
@@ -13,6 +12,7 @@ from mipdisc.runs.engines.mip.rounds import solve_in_rounds
 from mipdisc.runs.outcome import conclude
 from mipdisc.runs.question import Question, Settings, SolverChoice
 from mipdisc.solvers import require_ready
+from mipdisc.timed_run import timed_run
 
 
 def solve(

@@ -9,7 +9,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import mipdisc
-from mipdisc.deadline import timed_run
+from mipdisc.timed_run import timed_run
 
 X, Y = [[0, 0], [1, 1], [0, 1], [1, 0]], [0, 0, 1, 1]
 

@@ -4,7 +4,7 @@ import pytest
 
 from mipdisc import MipdiscWarning, Problem
 from mipdisc.bounds import Bound, Scope, true_bound
-from mipdisc.deadline import RunLog
+from mipdisc.run_log import RunLog
 from mipdisc.runs.outcome import Ending, Outcome, conclude, merge
 
 PROBLEM = Problem([[0], [1], [2], [3], [4], [5]], [0, 0, 1, 0, 1, 1], sample_weight=[2] * 6)

@@ -11,10 +11,10 @@ from typing import Any
 
 import pandas as pd
 
-from mipdisc.deadline import CTRL_C_TAKEN
 from mipdisc.display import amount, printable
 from mipdisc.errors import InputError, MipdiscWarning
 from mipdisc.files import PathLike, is_stream, locked, require_writable
+from mipdisc.interrupts import CTRL_C_TAKEN
 from mipdisc.result import Result
 from mipdisc.runs.comparison.cases import Case, cases_of, listed, problems_of, solvers_of, variants_of
 from mipdisc.runs.comparison.constrained import fit_constrained

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from mipdisc.arrays import Ints
-from mipdisc.deadline import Deadline, timed_run
+from mipdisc.deadline import Deadline
 from mipdisc.formulations.kit.changes import changes_of
 from mipdisc.formulations.kit.registry import Options
 from mipdisc.formulations.kit.sample import build_seconds
@@ -17,6 +17,7 @@ from mipdisc.runs.plan import Choices, family_of, plan
 from mipdisc.runs.plan.request import START_SHARE
 from mipdisc.runs.question import Question, Settings
 from mipdisc.runs.steps import run_steps
+from mipdisc.timed_run import timed_run
 
 
 @dataclass(frozen=True)

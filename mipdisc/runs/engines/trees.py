@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from mipdisc.bounds import Bound, true_bound
 from mipdisc.certificates.step_files import StepFolder
-from mipdisc.deadline import Deadline, not_counted
+from mipdisc.clock import not_counted
+from mipdisc.deadline import Deadline
 from mipdisc.families.planes import ConvexRegion, PlaneList
 from mipdisc.files import PathLike, is_stream, require_writable
 from mipdisc.geometry.frame import OutOfTime

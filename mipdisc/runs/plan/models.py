@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from mipdisc.deadline import not_counted
+from mipdisc.clock import not_counted
 from mipdisc.heuristics.one_plane import plane_search
 from mipdisc.runs.engines.heuristic import ConstantRule, Heuristic, SizedStart
 from mipdisc.runs.engines.own_start import OwnStart

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import pyomo.environ as pyo
 
 from mipdisc.bounds import closes, true_bound
-from mipdisc.deadline import Deadline, RunLog
+from mipdisc.deadline import Deadline
 from mipdisc.errors import WriteError
 from mipdisc.formulations.kit.algebra import Model
 from mipdisc.formulations.kit.changes import Changes
 from mipdisc.formulations.kit.cuts import cuts_for
 from mipdisc.formulations.kit.link import link_of
 from mipdisc.rule import Rule
+from mipdisc.run_log import RunLog
 from mipdisc.runs.engines.mip.attempt import Attempt
 from mipdisc.runs.engines.mip.claims import NO_REAL_RULE, not_believed
 from mipdisc.runs.outcome import Ending, Outcome, merge
