@@ -63,7 +63,7 @@ def simulated(problem: mipdisc.Problem, start: mipdisc.Rule, workers: Simulated)
 
 
 def measured(problem: mipdisc.Problem, start: mipdisc.Rule, jobs: int) -> tuple[float, int]:
-    result = mipdisc.fit(problem, warm_start=start, jobs=jobs, time_limit=None)
+    result = mipdisc.fit(problem, warm_start=start, budget=0, jobs=jobs, time_limit=None)
     return result.seconds, result.nodes or 0
 
 

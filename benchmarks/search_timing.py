@@ -16,7 +16,7 @@ from mipdisc.rule import Rule
 
 def prove(problem: Problem, start: Rule | None, cap: float) -> dict[str, float]:
     began = time.process_time()
-    result = mipdisc.fit(problem, warm_start=start or False, time_limit=cap)
+    result = mipdisc.fit(problem, warm_start=start or False, budget=0, time_limit=cap)
     return {"seconds": time.process_time() - began, "nodes": result.nodes or 0, "bound": result.lower_bound}
 
 

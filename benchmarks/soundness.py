@@ -130,6 +130,7 @@ def run(drawn: Table, case: Case, seconds: float = SECONDS) -> tuple[Result, lis
             drawn.problem,
             solver=case.solver,
             warm_start=drawn.starts[case.start] or False,
+            budget=0,
             warm_mode=case.warm_mode,
             time_limit=seconds,
             progress=live.append,

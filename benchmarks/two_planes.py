@@ -96,7 +96,7 @@ def against_brute_force(tables: int) -> str:
         for seed, kind in product(range(tables), tests.KINDS):
             rows = tests.small if seed % 5 == 0 else tests.tiny
             start = tests.poor_start(seed, rows) if seed % 7 < 3 else False
-            options = {"jobs": 1 + seed // 2 % 2, "time_limit": None}
+            options = {"jobs": 1 + seed // 2 % 2, "budget": 0, "time_limit": None}
             tests.assert_proves_the_optimum(kind, seed, path, rows, warm_start=start, **options)
             if seed % 4 == 0:
                 tests.assert_stops_with_a_true_bound(kind, seed, path, 1 + seed % 37, rows, **options)

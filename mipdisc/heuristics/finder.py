@@ -53,7 +53,7 @@ def find_rule(
     first = Incumbent(problem, deadline)
     for rule in filter(None, (start, *family.constants(problem))):
         first.offer(rule)
-    if deadline.expired or not first.errors or not problem.features:
+    if deadline.expired or not budget or not first.errors or not problem.features:
         return first.rule
     try:
         search = method(

@@ -63,11 +63,12 @@ def fit(
         seed: The same input and seed give the same rule, unless the time limit cuts the run short.
         jobs: Threads, for the heuristic and for the search or solver.
         gap: Stop once the relative gap is this small.
-        warm_start: True to run the heuristic first, False for a cold run, or a rule to start from.
+        warm_start: True to run the heuristic first, False for a cold run, or a rule for the heuristic to
+            improve on.
         warm_mode: How a MIP solver gets the start: "start", "cutoff" or "auto".
         heuristic_only: Ask for no proof.
         heuristic: "walk", or "paper" for Hansen and Karam's VNS.
-        budget: The heuristic's work, as a multiple of its default.
+        budget: The heuristic's work, as a multiple of its default. With 0, a given rule is used as it is.
         cuts: Whether the model gets conflict cuts. By default "strong", "gehrlein" and "oct" do.
         margin: The model's margin, in place of its default.
         model_options: Other options of the builder, such as `big_m` or `convex`.
@@ -85,6 +86,8 @@ def fit(
     settings = Settings(seed=seed, jobs=jobs, gap=gap, budget=budget, polish=polish)
     given = {"cuts": cuts, "margin": margin, **(model_options or {})}
     is_switch = isinstance(warm_start, bool | np.bool_)
+    if is_switch and warm_start:
+        settings.require_budget()
     choices = Choices(
         depth=depth,
         formulation=formulation,
@@ -99,7 +102,9 @@ def fit(
         problem = as_problem(X, y, **problem_options)
         question = Question(problem, family_of(problem, choices), settings)
         start = None if is_switch else question.start_from(warm_start, deadline.log)
-        steps = plan(question, replace(choices, start="given") if start else choices, deadline.remaining)
+        if not budget:
+            choices = replace(choices, start="given" if start else "none")
+        steps = plan(question, choices, deadline.remaining)
         return conclude(problem, run_steps(question, steps, start, deadline), deadline.log)
 
 
@@ -133,6 +138,8 @@ def vns(
     if not isinstance(problem, Problem):
         raise InputError(f"vns takes a mipdisc.Problem, not {type(problem).__name__}")
     settings = Settings(seed=seed, jobs=jobs, budget=budget)
+    if start is None:
+        settings.require_budget()
     choices = Choices(depth=depth, heuristic=method, heuristic_only=True)
     family = family_of(problem, choices) if convex is None else ConvexRegion.around(problem, depth, convex)
     question = Question(problem, family, settings)

@@ -34,8 +34,13 @@ class Settings:
         require_whole("the number of jobs or threads", self.jobs, 1)
         if not (isinstance(self.gap, Real) and 0 <= self.gap < 1):
             raise InputError(f"gap must be at least 0 and below 1, not {self.gap!r}")
-        if not (isinstance(self.budget, Real) and 0 < self.budget < math.inf):
-            raise InputError(f"budget must be a finite number above 0, not {self.budget!r}")
+        if not (isinstance(self.budget, Real) and 0 <= self.budget < math.inf):
+            raise InputError(f"budget must be a finite number of at least 0, not {self.budget!r}")
+
+    def require_budget(self) -> None:
+        """Refuse a budget of 0 in a run whose first rule has to come from the heuristic."""
+        if not self.budget:
+            raise InputError("a budget of 0 uses a given warm start as it is: give one, or a budget above 0")
 
 
 @dataclass(frozen=True)

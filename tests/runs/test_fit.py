@@ -147,3 +147,25 @@ def test_a_given_start_keeps_the_route_of_a_large_table(monkeypatch):
     monkeypatch.setattr(several_planes, "MANY_CELLS", 0)
     result = fit(X, y, depth=2, warm_start=vns(Problem(X, y)), budget=0.05)
     assert (result.errors, result.model_size) == (brute.best_tree(X, y, 2), None)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"solver": "highs"}, {"depth": 2}, {"max_features": 2}, {"formulation": "oct", "depth": 2}],
+    ids=str,
+)
+def test_a_given_start_is_improved_unless_the_budget_is_0(options):
+    X, y = clouds(3, rows=60, features=3)
+    poor = fit(X, y, heuristic_only=True, time_limit=0, **options)
+    # The gap stops every exact method at once, which leaves the rule to the heuristic.
+    quick = options | {"budget": 0.2, "gap": 0.99, "time_limit": 4}
+    alone = fit(X, y, heuristic_only=True, **quick)
+    improved = fit(X, y, warm_start=poor, **quick)
+    assert improved.phases["heuristic"] > 0
+    assert improved.errors <= alone.errors + 1 < poor.errors
+    assert fit(X, y, warm_start=poor, heuristic_only=True, **quick | {"budget": 0}).errors == poor.errors
+
+
+def test_a_budget_of_0_needs_a_start():
+    with pytest.raises(InputError, match="budget of 0"):
+        fit(*clouds(0), budget=0)

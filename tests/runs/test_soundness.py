@@ -35,7 +35,7 @@ def test_the_benchmark_notices_false_claims():
 def test_cbc_does_not_cut_off_the_optimum(solver):
     X = [[7, 0], [9, 4], [5, 4], [6, 4], [0, 8], [5, 7], [0, 2], [4, 6], [5, 1], [7, 5]]
     y = [0, 1, 0, 1, 1, 0, 0, 1, 0, 1]
-    result = fit(X, y, solver=solver, formulation="lwtight", warm_start=threshold_rule(4.5))
+    result = fit(X, y, solver=solver, formulation="lwtight", warm_start=threshold_rule(4.5), budget=0)
     assert (result.errors, result.lower_bound) == (1, 1)
 
 

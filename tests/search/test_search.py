@@ -143,7 +143,7 @@ def test_a_cramped_workspace_only_slows_the_search(middling, tmp_path, monkeypat
 def test_a_poor_start_is_improved(middling):
     problem, known = middling
     poor = problem.rule([(np.array([0.0, 1, 0, 0, 0, 0, 0]), 0.0, True)], False)
-    result = mipdisc.fit(problem, warm_start=poor, time_limit=None)
+    result = mipdisc.fit(problem, warm_start=poor, budget=0, time_limit=None)
     assert (result.status, result.errors) == ("optimal", known.errors)
 
 
@@ -223,7 +223,7 @@ def test_blocks_bound_a_table_too_large_for_a_tree(monkeypatch):
 
 def test_the_forecast_is_near_the_true_size_of_the_tree(middling):
     problem, known = middling
-    nodes = mipdisc.fit(problem, warm_start=known, time_limit=None).nodes
+    nodes = mipdisc.fit(problem, warm_start=known, budget=0, time_limit=None).nodes
     question = presolve.Presolved(problem, Deadline(), known.rule)
     proof = Proof.begin(question, question.best, None)
     guesses = [forecast(question, proof, np.inf, np.random.default_rng(seed)).nodes for seed in range(5)]

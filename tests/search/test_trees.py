@@ -101,7 +101,8 @@ def test_a_cold_search_proves_the_optimum(kind, tables, tmp_path):
 def test_a_poor_start_leads_to_the_optimum(kind, tmp_path):
     for seed in (1, 6):
         start = poor_start(seed, small)
-        assert_proves_the_optimum(kind, seed, tmp_path / "proof", small, warm_start=start, time_limit=None)
+        options = {"warm_start": start, "budget": 0, "time_limit": None}
+        assert_proves_the_optimum(kind, seed, tmp_path / "proof", small, **options)
 
 
 def test_no_row_is_left_on_a_plane_when_polishing_drops_another():

@@ -27,8 +27,10 @@ class OwnStart(Engine):
     def run(self, question: Question, incumbent: BaseRule | None, deadline: Deadline) -> Outcome:
         problem, formulation = question.problem, self.formulation
         assert formulation.start is not None
-        with deadline.log.phase("heuristic"):
-            rule = formulation.start(problem, deadline, **formulation.own(self.options))
+        rule = incumbent
+        if question.settings.budget:
+            with deadline.log.phase("heuristic"):
+                rule = formulation.start(problem, deadline, **formulation.own(self.options))
         if rule is not None and not question.family.holds(problem, rule):
             raise InputError(
                 f"the start of {formulation.name} must return a rule of the model's kind, or None"

@@ -65,7 +65,8 @@ def mip(request: Request) -> Engine:
         from mipdisc.runs.engines.mip.engine import Mip
 
     options = formulation.checked(request.question.family.depth, choices.model_options)
-    return Mip(formulation.name, options, choices.solver)
+    is_full = request.runs_heuristic and choices.heuristic == "walk" and request.question.settings.budget >= 1
+    return Mip(formulation.name, options, choices.solver, is_full and formulation.start is None)
 
 
 def formulation_named(name: str) -> "Formulation":

@@ -25,7 +25,7 @@ class Choices:
     solver: SolverChoice = field(default_factory=SolverChoice)
     heuristic: str = "walk"
     heuristic_only: bool = False
-    start: str = "heuristic"  # or "given" for the user's rule, or "none" for a cold run
+    start: str = "heuristic"  # or "given" to use the user's rule as it is, or "none" for a cold run
     files: ProofFiles = field(default_factory=ProofFiles)
 
     def __post_init__(self) -> None:

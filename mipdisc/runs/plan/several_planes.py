@@ -36,5 +36,5 @@ def _search_steps(request: Request, bounds: list[Step]) -> list[Step]:
     if request.problem.X.size > MANY_CELLS and certificate is None and not request.is_cold:
         return [Step(Heuristic(heuristic), START_SHARE), Step(Restarts(heuristic), if_wrong=UNPROVED)]
     start = [Step(QuickTree(), START_SHARE)] if request.runs_heuristic else []
-    shares = {} if request.is_cold else {"heuristic_share": 0.7, "heuristic_after": 0.15}
+    shares = {"heuristic_share": 0.7, "heuristic_after": 0.15} if request.runs_heuristic else {}
     return [*start, *bounds, Step(TreeSearch(certificate, **shares), if_wrong=UNPROVED if bounds else None)]

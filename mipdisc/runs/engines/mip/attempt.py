@@ -59,7 +59,7 @@ class Attempt:
         self.earlier_bound = deadline.log.bound
         self.warning: str | None = None
 
-    def run(self, start: Rule | None) -> None:
+    def run(self, start: Rule | None, start_is_good: bool) -> None:
         settings, deadline = self.settings, self.deadline
         with workspace() as space:
             self.path = path = space.folder / "model.lp"
@@ -80,7 +80,7 @@ class Attempt:
             answer = Answer(Termination.CUT_SHORT)
             if not deadline.expired:
                 with deadline.log.phase("solve"):
-                    request = self._request(path, given)
+                    request = self._request(path, given, start_is_good)
                     self._warn_of_unpassed(request)
                     answer = supervise(
                         self.solver.adapter,
@@ -100,7 +100,7 @@ class Attempt:
         doubt = not_believed(adapter.name, distrust) if distrust else scale_trouble(self.link.sample, adapter)
         return (doubt,) if doubt else ()
 
-    def _request(self, path: Path, given: Handover) -> Request:
+    def _request(self, path: Path, given: Handover, start_is_good: bool) -> Request:
         settings, seconds = self.settings, self.deadline.remaining
         for_proof = self.link.formulation.for_proofs and given.mode is not None
         return Request(
@@ -110,7 +110,7 @@ class Attempt:
             threads=settings.jobs,
             gap=0.0 if given.mode == "cutoff" else settings.gap,
             has_start=self._has_start(),
-            has_good_rule=for_proof or self._has_good_plane(),
+            has_good_rule=start_is_good and (for_proof or self._has_good_plane()),
             for_proof=for_proof,
             options=self.solver.options,
             tee=self.solver.tee,

@@ -28,11 +28,17 @@ WORTH_RESUMING = 2.0  # seconds that must be left to go back to a model whose tu
 
 @dataclass(frozen=True)
 class Mip(Engine):
-    """A formulation, by its name and its builder's options, on a MIP solver."""
+    """A formulation, by its name and its builder's options, on a MIP solver.
+
+    Attributes:
+        after_full_heuristic: Whether the start comes from our own heuristic at its full budget. Only such a
+            start is good enough to switch off the solver's primal heuristics.
+    """
 
     formulation: str
     options: Options
     solver: SolverChoice
+    after_full_heuristic: bool = False
 
     def __str__(self) -> str:
         return f"Mip({self.formulation} on {self.solver.adapter.name})"
@@ -93,7 +99,8 @@ class Mip(Engine):
             with deadline.log.phase("cuts"):
                 link = link_of(model)
                 cuts_for(link.family).add(model, link, conflicts, deadline.share(CUT_SHARE))
-        return solve_in_rounds(model, start, question.settings, self.solver, deadline, Changes())
+        settings, is_good = question.settings, self.after_full_heuristic
+        return solve_in_rounds(model, start, settings, self.solver, deadline, Changes(), is_good)
 
     def _unbuilt(self, seconds: float, start: Rule | None, deadline: Deadline) -> Outcome:
         ending, solver = Ending.TIME_LIMIT.unless_expired(deadline), self.solver.adapter.name

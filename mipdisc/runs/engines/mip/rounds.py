@@ -35,6 +35,7 @@ def solve_in_rounds(
     solver: SolverChoice,
     deadline: Deadline,
     changes: Changes,
+    start_is_good: bool = False,
 ) -> Solved:
     link, log, warning = link_of(model), deadline.log, None
     problem, rule = link.sample.problem, changes.admitted(model, start) if start else None
@@ -47,7 +48,7 @@ def solve_in_rounds(
         for done in range(1, link.margin.rounds + 2):
             attempt = Attempt(model, settings, solver, first_turn if _can_rise(model) else deadline, changes)
             try:
-                attempt.run(outcome.rule if done > 1 else start)
+                attempt.run(outcome.rule if done > 1 else start, start_is_good)
             except OutOfTimeError:
                 outcome.ending = Ending.TIME_LIMIT.unless_expired(deadline)
                 if not _has_time_left(attempt, deadline):
