@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from mipdisc.moved import add_aliases
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 add_aliases()
 
