@@ -1,8 +1,8 @@
 """The user's question, validated once: rows, classes, weights and side constraints."""
 
-import copy
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -133,15 +133,31 @@ class Problem:
                 "(the formulation gehrlein, which is the default) or an oblique tree (oct)"
             )
 
+    def restated(self, **changes: Any) -> "Problem":
+        """The same problem with some attributes replaced, such as its `weights` or its `constraints`.
+
+        This is the one way to derive a problem from another, since it drops what was computed from the old
+        attributes. The new values are not validated.
+        """
+        restated = object.__new__(Problem)
+        for name, value in (vars(self) | changes).items():
+            if not isinstance(getattr(Problem, name, None), cached_property):
+                vars(restated)[name] = value
+        return restated
+
+    def constrained(self, **changes: Any) -> "Problem":
+        """The same problem with some fields of its `SideConstraints` replaced."""
+        return self.restated(constraints=replace(self.constraints, **changes))
+
     def part(self, rows: Ints | slice = slice(None), max_features: int | None = None) -> "Problem":
         """Some of the rows, with their columns, labels and weights, and no side constraint but this one."""
-        part = copy.copy(self)
-        for name in ("y", "class_totals", "unit", "allowances"):
-            vars(part).pop(name, None)
-        part.X, part.weights, part.row_numbers = self.X[rows], self.weights[rows], self.row_numbers[rows]
-        part.classes = self.classes[rows]
-        part.constraints = read_side_constraints(self.columns, self.labels, max_features, None, None, None)
-        return part
+        return self.restated(
+            X=self.X[rows],
+            classes=self.classes[rows],
+            weights=self.weights[rows],
+            row_numbers=self.row_numbers[rows],
+            constraints=read_side_constraints(self.columns, self.labels, max_features, None, None, None),
+        )
 
     def two_classes(
         self,
@@ -151,11 +167,8 @@ class Problem:
         max_features: int | None = None,
     ) -> "Problem":
         """The problem of telling apart two groups of these rows."""
-        relabelled = copy.copy(self)
-        relabelled.labels, relabelled.class_costs = labels, (1.0, 1.0)
-        part = relabelled.part(rows, max_features)
-        part.classes = positive.astype(np.int64)
-        return part
+        part = self.restated(labels=labels, class_costs=(1.0, 1.0)).part(rows, max_features)
+        return part.restated(classes=positive.astype(np.int64))
 
     def is_positive(self, option: str, label: Label) -> bool:
         """Which class a label that the user gave for `option` names."""
@@ -192,10 +205,27 @@ class Problem:
         for plane in rule.planes if isinstance(rule, Rule) else ():
             if not constraints.allow(np.array(plane.weights) * (1 if plane.label == self.labels[1] else -1)):
                 return False
-        if not constraints.on_errors:
+        if constraints.plane and not (
+            isinstance(rule, Rule) and constraints.plane.allow(self.plane_of(rule))
+        ):
+            return False
+        if not constraints.on_errors and not constraints.limits:
             return True
-        lost = np.bincount(self.classes, self.weights * self.wrong(rule), minlength=len(self.labels))
-        return bool((lost <= self.allowances).all())
+        wrong = self.wrong(rule)
+        lost = np.bincount(self.classes, self.weights * wrong, minlength=len(self.labels))
+        return bool((lost <= self.allowances).all()) and (
+            not constraints.limits or constraints.limits.allow(wrong)
+        )
+
+    def plane_of(self, rule: Rule) -> Floats:
+        """The rule's first plane as one vector: its weights towards the positive class, and then its offset.
+
+        A constant rule has weights of 0, and the offset -1 or 1 that gives every row its label.
+        """
+        if not rule.planes:
+            return np.append(np.zeros(len(self.features)), -1.0 if rule.otherwise == self.labels[1] else 1.0)
+        plane = rule.planes[0]
+        return np.append(plane.weights, plane.offset) * (1 if plane.label == self.labels[1] else -1)
 
 
 PROBLEM_OPTIONS = frozenset(Problem.__init__.__kwdefaults__ or ())

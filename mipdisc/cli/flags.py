@@ -105,6 +105,9 @@ class StartFlags:
 
 @dataclass(frozen=True)
 class SolveFlags:
+    family: Annotated[
+        str | None, flag("KIND", "The kind of rule: plane, sps, region, machine or tree. See also --depth.")
+    ] = None
     solver: Annotated[str, flag("NAME", "auto, builtin, highs, cbc, glpk, scip, or any of Pyomo's.")] = "auto"
     heuristic_only: Annotated[bool, switch("--heuristic-only", "Find a good rule, and seek no proof.")] = (
         False

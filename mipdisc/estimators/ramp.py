@@ -10,7 +10,7 @@ from mipdisc.deadline import Deadline
 from mipdisc.errors import require_whole
 from mipdisc.estimators.base import ClassWeight, Options, keep_arguments
 from mipdisc.estimators.planes import _TwoClassClassifier
-from mipdisc.heuristics.subproblem import draw_by_weight
+from mipdisc.geometry.rows import draw_by_weight
 from mipdisc.problem import Problem
 from mipdisc.result import Result
 from mipdisc.rule import Rule

@@ -67,7 +67,7 @@ class ObliqueTreeClassifier(RuleClassifier):
     def _run(self, X: Table, y: Any, sample_weight: Any = None, **options: Any) -> Result:
         cv, stated = options.pop("cv"), {name: options.pop(name) for name in ("class_weight", "missing")}
         pruning = {name: options.pop(name) for name in ("min_leaf", "split_price")}
-        options |= {"formulation": "oct", "model_options": pruning | dict(options["model_options"] or {})}
+        options |= {"family": "tree", "model_options": pruning | dict(options["model_options"] or {})}
         size = {name: options.pop(name) for name in ("depth", "max_features")}
         problem = Problem(X, y, sample_weight=sample_weight, max_features=size["max_features"], **stated)
         if cv is not None:

@@ -12,7 +12,7 @@ from mipdisc.arrays import Floats, Label
 from mipdisc.costs import listed
 from mipdisc.deadline import Deadline
 from mipdisc.errors import InputError
-from mipdisc.geometry.frame import distinct_rows
+from mipdisc.geometry.rows import distinct_rows
 from mipdisc.problem import Problem
 from mipdisc.rule.base import BaseRule
 

@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mipdisc.arrays import Floats, Ints, Mask
-from mipdisc.compiled import kernel
 from mipdisc.deadline import Deadline
+from mipdisc.geometry.rows import Rows, distinct_rows
 
 RANK_TOLERANCE = 1e-10
 MEDIAN_ROWS = 4_000  # medians are taken over about this many rows, evenly spaced
@@ -97,14 +96,6 @@ def whiten(points: Floats, signs: Ints | None = None, deadline: Deadline | None 
     return Whitening(centre, stretch, axes[kept].T / sizes[kept], axes[kept] * sizes[kept, None])
 
 
-def distinct_rows(points: Floats) -> tuple[Ints, Ints]:
-    """The first occurrence of each distinct row, in order, and for every row its place in that list."""
-    first, copies = np.empty(len(points), dtype=np.int64), np.empty(len(points), dtype=np.int64)
-    table = np.full(2 << len(points).bit_length(), -1, dtype=np.int32)
-    count = _number_rows(np.require(points, np.float64, ["C", "W"]), table, first, copies)
-    return first[:count], copies
-
-
 def build_frame(
     points: Floats,
     positive: Mask,
@@ -119,61 +110,14 @@ def build_frame(
     With `cancel`, equal rows of opposite class cancel into `constant`. That is right for one plane only,
     and it can leave no rows at all. With a `deadline`, a large table raises `OutOfTime` once that expires.
     """
-    live = np.flatnonzero(weights > 0)
-    first, source, merged, constant = _merged(_chosen(points, live), positive[live], weights[live], cancel)
-    first, source = live[first], live[source]
-    whitening = whiten(_chosen(points, first), signs, deadline)
-    chosen = points if np.array_equal(source, np.arange(len(points))) else points[source]
-    return Frame(whitening.rows(chosen, positive[source], deadline), merged, source, constant, whitening)
-
-
-def _merged(
-    points: Floats, positive: Mask, weights: Floats, cancel: bool
-) -> tuple[Ints, Ints, Floats, float]:
-    """Merge equal rows.
-
-    Returns the first row of each distinct point, the first row and the net weight of each point and class,
-    and the weight that cancels between the classes.
-    """
-    first, slots = distinct_rows(points)
-    if len(first) == len(points):
-        return first, first, weights, 0.0
-    slots = 2 * slots + positive
-    net = np.asarray(np.bincount(slots, weights, minlength=2 * len(first)), dtype=float)
-    shared = np.minimum(net[::2], net[1::2]) * cancel
-    net[::2] -= shared
-    net[1::2] -= shared
-    earliest = np.full(len(net), len(points), dtype=np.int32)
-    np.minimum.at(earliest, slots, np.arange(len(points), dtype=np.int32))
-    return first, earliest[net > 0].astype(np.int64), net[net > 0], float(shared.sum())
-
-
-def _chosen(points: Floats, ascending: Ints) -> Floats:
-    """The rows at these indices, without a copy if they are all of the rows."""
-    return points if len(ascending) == len(points) else points[ascending]
-
-
-@kernel
-def _number_rows(points: Floats, table: NDArray[np.int32], first: Ints, copies: Ints) -> int:
-    """Number the distinct rows through an open hash table whose size is a power of two."""
-    count, mask = 0, len(table) - 1
-    for i in range(len(points)):
-        key = np.uint64(0)
-        for j in range(points.shape[1]):
-            bits = np.float64(points[i, j] + 0.0).view(np.uint64)  # adding 0.0 turns -0.0 into 0.0
-            key = (key ^ bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-            key ^= key >> np.uint64(29)
-        slot, agreed = np.int64(key >> np.uint64(32)) & mask, 0
-        while table[slot] >= 0 and agreed < points.shape[1]:
-            if points[first[table[slot]], agreed] == points[i, agreed]:
-                agreed += 1
-            else:
-                slot, agreed = (slot + 1) & mask, 0
-        if table[slot] < 0:
-            table[slot], first[count] = count, i
-            count += 1
-        copies[i] = table[slot]
-    return count
+    rows = Rows.of_arrays(points, positive, weights).merged(cancel=cancel)
+    spanning = rows.points
+    if len(rows) < np.count_nonzero(weights):  # each point counts once, even if its rows have cancelled
+        spanning = points if weights.all() else points[weights > 0]
+        spanning = spanning[distinct_rows(spanning)[0]]
+    whitening = whiten(spanning, signs, deadline)
+    vectors = whitening.rows(rows.points, rows.positive, deadline)
+    return Frame(vectors, rows.weights, rows.source, float(rows.lost.sum()), whitening)
 
 
 def _centre_and_stretch(points: Floats) -> tuple[Floats, Floats]:

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
-from mipdisc.geometry.frame import distinct_rows
-from mipdisc.heuristics.subproblem import Subproblem, draw_by_weight
+from mipdisc.geometry.rows import distinct_rows, draw_by_weight
+from mipdisc.heuristics.subproblem import Subproblem
 from mipdisc.problem import Problem
 
 

@@ -2,37 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from mipdisc.arrays import Floats, Mask
 from mipdisc.deadline import Deadline
 from mipdisc.geometry.frame import Whitening, build_frame
-from mipdisc.heuristics.subproblem import NO_CAPS, Subproblem, draw_by_weight
+from mipdisc.geometry.rows import Rows
+from mipdisc.heuristics.subproblem import NO_CAPS, Subproblem
 from mipdisc.problem import Problem
 from mipdisc.rule import Plane, Rule
-
-
-class Rows(NamedTuple):
-    """A problem's rows, or a sample of them, in the user's units."""
-
-    points: Floats
-    positive: Mask
-    weights: Floats
-
-    @classmethod
-    def of(cls, problem: Problem) -> "Rows":
-        return cls(problem.X, problem.y, problem.weights)
-
-    def sample(self, count: int, rng: np.random.Generator) -> "Rows":
-        """At most `count` rows, none weightless, that together weigh as much as all."""
-        if np.count_nonzero(self.weights) <= count:
-            drawn = np.flatnonzero(self.weights)
-            weights = self.weights[drawn]
-        else:
-            drawn, weights = draw_by_weight(self.weights, count, rng)
-        return Rows(self.points[drawn], self.positive[drawn], weights)
 
 
 @dataclass(frozen=True)
@@ -54,7 +33,8 @@ class Embedding:
         cancel: bool = True,
     ) -> "Embedding":
         """The subproblem with the problem's signs and error caps. `cancel` is as in `build_frame`."""
-        points, positive, weights = rows or Rows.of(problem)
+        rows = Rows.of(problem) if rows is None else rows
+        points, positive, weights = rows.points, rows.positive, rows.weights
         if features is None:
             features = np.ones(points.shape[1], dtype=bool)
         else:

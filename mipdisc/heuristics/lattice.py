@@ -12,8 +12,8 @@ import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.compiled import kernel
+from mipdisc.geometry.rows import Rows
 from mipdisc.heuristics.effort import Effort
-from mipdisc.heuristics.embedding import Rows
 from mipdisc.heuristics.oracle import best_cut
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule

@@ -18,11 +18,11 @@ from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.families import Family
 from mipdisc.families.oblique_trees import ObliqueTrees
 from mipdisc.geometry.frame import OutOfTime
+from mipdisc.geometry.rows import Rows
 from mipdisc.heuristics.class_rows import ClassRows, sides_subproblem
 from mipdisc.heuristics.descent import logistic
 from mipdisc.heuristics.drift import drift
 from mipdisc.heuristics.effort import Effort, Offer, Search
-from mipdisc.heuristics.embedding import Rows
 from mipdisc.heuristics.full_tree import Columns, Cut, FullTree, Spaces, descend, reaches
 from mipdisc.heuristics.plane import SAMPLE_GROWTH, improve
 from mipdisc.heuristics.subsets import Screen

@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from mipdisc.families import Family
+from mipdisc.geometry.rows import Rows
 from mipdisc.heuristics.effort import Effort, Offer, Search
-from mipdisc.heuristics.embedding import Embedding, Rows
+from mipdisc.heuristics.embedding import Embedding
 from mipdisc.heuristics.lattice import lattice_rules
 from mipdisc.heuristics.plane import SAMPLE_ROWS, plane_vns, quick_plane
 from mipdisc.heuristics.subsets import SubsetSearch

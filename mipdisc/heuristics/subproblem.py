@@ -13,6 +13,7 @@ import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.geometry.frame import Frame
+from mipdisc.geometry.rows import draw_by_weight
 from mipdisc.geometry.sweep import best_offset
 
 LENGTH = 1e6  # of a point; thresholds are between 1 and 2, so margins under 1e-6 count as errors
@@ -148,15 +149,6 @@ class Subproblem:
     @cached_property
     def _hard_row_normals(self) -> Floats:
         return np.linalg.pinv(self.hard_rows).astype(float)
-
-
-def draw_by_weight(weights: Floats, count: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
-    """A sample of rows, one draw from each of `count` equal slices of the weight, and their new weights."""
-    running = np.cumsum(weights)
-    share = running[-1] / count
-    marks = np.minimum(share * (np.arange(count) + rng.random(count)), running[-1])
-    drawn, times = np.unique(np.searchsorted(running, marks), return_counts=True)
-    return drawn, share * times
 
 
 def best_of(*candidates: Candidate) -> Candidate:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints
+from mipdisc.geometry.rows import Rows
 from mipdisc.heuristics.effort import Effort
-from mipdisc.heuristics.embedding import Embedding, Rows
+from mipdisc.heuristics.embedding import Embedding
 from mipdisc.heuristics.plane import plane_vns, quick_plane
 from mipdisc.heuristics.subproblem import Candidate, best_of
 from mipdisc.problem import Problem

@@ -25,6 +25,7 @@ def fit(
     X: Table | Problem,
     y: Any = None,
     *,
+    family: str | None = None,
     depth: int = 1,
     formulation: str | None = None,
     solver: Any = "auto",
@@ -54,9 +55,11 @@ def fit(
     Args:
         X: The features, or a `Problem`.
         y: The labels, unless `X` is a `Problem`.
+        family: The kind of rule: "plane", "sps" (an SPS tree), "region" (a convex region), "machine" (a
+            linear machine) or "tree" (an oblique tree). By default two classes get a plane, or with a depth
+            an SPS tree, and more classes get a machine, or with a depth an oblique tree.
         depth: The number of planes, or of an oblique tree's levels.
-        formulation: The model to solve, as for `build`. By default it is "strong" for two classes. For
-            more it is "gehrlein", a linear machine, or with a depth "oct", an oblique tree.
+        formulation: The model to solve, as for `build`. Without one, `fit` chooses the method.
         solver: "builtin", "highs", "cbc", "glpk" or "scip"; any other name that Pyomo knows; or a Pyomo
             solver object. "auto" is the builtin search where there is one, and HiGHS for a model.
         time_limit: Seconds of wall time for the whole call; None for no limit.
@@ -89,6 +92,7 @@ def fit(
     if is_switch and warm_start:
         settings.require_budget()
     choices = Choices(
+        family=family,
         depth=depth,
         formulation=formulation,
         model_options={name: value for name, value in given.items() if value is not None},

@@ -34,6 +34,14 @@ class Ending(StrEnum):
         return Ending.TIME_LIMIT if deadline.expired else self
 
 
+class StopReason(StrEnum):
+    """The reasons for the status `stopped` that later steps act on. Any other reason is plain text."""
+
+    GAP = "gap"
+    NUMERICAL_TROUBLE = "numerical trouble"
+    OUT_OF_REACH = "a proof is out of reach"
+
+
 @dataclass(kw_only=True)
 class Outcome:
     """What an engine found. The fields after `bound` are those of `Result`."""
@@ -42,7 +50,7 @@ class Outcome:
     ending: Ending
     own_objective: bool = False  # another objective chose the rule, so fewer errors do not displace it
     bound: Bound = field(default_factory=Bound)
-    stop_reason: str | None = None
+    stop_reason: StopReason | str | None = None
     model_objective: float | None = None
     model_bound: float | None = None
     solver: str | None = None
@@ -97,9 +105,10 @@ def conclude(problem: Problem, outcome: Outcome, log: RunLog) -> Result:
             log.warn(
                 f"The bound {bound:g} was discarded as numerically false: a rule makes {errors:g} errors."
             )
-            status, bound, details["stop_reason"] = Ending.STOPPED.value, 0.0, "numerical trouble"
+            status, bound, details["stop_reason"] = Ending.STOPPED.value, 0.0, StopReason.NUMERICAL_TROUBLE
         if closes(bound, errors, problem.unit):
             status, bound, details["stop_reason"] = "optimal", errors, None
+    details["stop_reason"] = details["stop_reason"] and str(details["stop_reason"])
     log.bound = min(log.bound, bound)  # the last report is of the result, even if a bound was discarded
     log.report(incumbent=errors, bound=bound)
     raise_warnings(log, stacklevel=4)

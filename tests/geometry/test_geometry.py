@@ -8,8 +8,9 @@ from scipy.optimize import linprog, minimize
 
 from mipdisc.deadline import Deadline
 from mipdisc.geometry import margin
-from mipdisc.geometry.frame import build_frame, distinct_rows, whiten
+from mipdisc.geometry.frame import build_frame, whiten
 from mipdisc.geometry.polish import Level, is_sps, polish, widest_rule
+from mipdisc.geometry.rows import distinct_rows
 from mipdisc.geometry.separation import separate
 from mipdisc.geometry.sweep import best_offset
 from mipdisc.problem import Problem

@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.optimize import linprog
 
 from mipdisc.geometry.conflict_lp import UNBOUNDED, project, solve_conflict
-from mipdisc.geometry.frame import distinct_rows
+from mipdisc.geometry.rows import distinct_rows
 
 quick = settings(derandomize=True, max_examples=40, deadline=None, database=None)
 

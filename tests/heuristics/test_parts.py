@@ -9,10 +9,11 @@ from scipy.optimize import minimize
 from mipdisc import datasets
 from mipdisc.deadline import Deadline
 from mipdisc.geometry.frame import build_frame
+from mipdisc.geometry.rows import draw_by_weight
 from mipdisc.heuristics import find_rule, paper
 from mipdisc.heuristics.effort import Effort
 from mipdisc.heuristics.oracle import best_cut
-from mipdisc.heuristics.subproblem import Subproblem, draw_by_weight
+from mipdisc.heuristics.subproblem import Subproblem
 from mipdisc.heuristics.walk import anneal
 from mipdisc.problem import Problem
 from tests import brute

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from mipdisc import Problem
 from mipdisc.deadline import Deadline
+from mipdisc.geometry.rows import Rows
 from mipdisc.search.boxes import descent
 from mipdisc.search.boxes.frames import Frame
 from mipdisc.search.boxes.workspace import NUMBER, workspace_for
@@ -18,7 +19,6 @@ from mipdisc.search.cells import descent as cells
 from mipdisc.search.parts.proof import Proof
 from mipdisc.search.parts.schedule import Schedule
 from mipdisc.search.parts.space import space_of, with_clusters
-from mipdisc.search.rows import Rows
 
 GO_ON = np.array([False])
 

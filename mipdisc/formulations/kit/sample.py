@@ -11,7 +11,8 @@ from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.errors import InputError
 from mipdisc.families import coefficients
 from mipdisc.formulations.kit.scaling import Scaling
-from mipdisc.geometry.frame import distinct_rows, whiten
+from mipdisc.geometry.frame import whiten
+from mipdisc.geometry.rows import distinct_rows
 from mipdisc.problem import Problem
 
 MAX_COEFFICIENTS = 2_000_000

@@ -8,7 +8,7 @@ from mipdisc.heuristics import Method, find_rule
 from mipdisc.heuristics.one_plane import plane_search
 from mipdisc.rule import Rule
 from mipdisc.rule.base import BaseRule
-from mipdisc.runs.outcome import Ending, Outcome
+from mipdisc.runs.outcome import Ending, Outcome, StopReason
 from mipdisc.runs.question import Question
 from mipdisc.runs.steps import Engine, wrong_rows
 from mipdisc.search.conflicts.improver import FIRST_BUDGET_SHARE
@@ -84,7 +84,7 @@ class Restarts(Engine):
             best = question.problem.best(incumbent, found.rule)
             incumbent, idle = best, idle + 1 if best is incumbent else 0
         ending = Ending.STOPPED.unless_expired(deadline)
-        reason = "a proof is out of reach" if ending is Ending.STOPPED else None
+        reason = StopReason.OUT_OF_REACH if ending is Ending.STOPPED else None
         return Outcome(rule=incumbent, ending=ending, stop_reason=reason)
 
 

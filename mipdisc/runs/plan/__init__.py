@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mipdisc.errors import InputError
+from mipdisc.errors import InputError, require_choice
 from mipdisc.families import Family
 from mipdisc.families.machines import Machines
 from mipdisc.families.oblique_trees import ObliqueTrees
@@ -46,18 +46,33 @@ FAMILIES: dict[type[Family], Methods] = {
 }
 
 
+NAMED_FAMILIES: dict[str, Callable[[int], Family]] = {
+    "plane": OnePlane,
+    "sps": plane_or_tree,
+    "region": ConvexRegion,
+    "machine": Machines,
+    "tree": ObliqueTrees,
+}
+
+
 def family_of(problem: Problem, choices: Choices) -> Family:
-    """The family of the formulation that was named, or else the usual one for these classes and depth."""
+    """The kind of rule that the user asked for: by its name, through a formulation, or by default."""
+    family = _named_family(problem, choices.family, choices.depth)
     if choices.formulation is None and not choices.model_options:
-        return _usual_family(problem, choices.depth)
-    name = choices.formulation
-    formulation = formulation_named(usual_formulation(problem, choices.depth) if name is None else name)
-    return formulation.family(problem, formulation.checked(choices.depth, choices.model_options))
+        return family
+    formulation = formulation_named(choices.formulation or FAMILIES[type(family)].formulation)
+    modelled = formulation.family(problem, formulation.checked(choices.depth, choices.model_options))
+    if choices.family is not None and type(modelled) is not type(family):
+        raise InputError(
+            f"the formulation {formulation.name} is not a model of the family {choices.family!r}: "
+            "give only one of the two"
+        )
+    return modelled
 
 
 def usual_formulation(problem: Problem, depth: int) -> str:
     """The model for these classes and this depth, when the user names none."""
-    return FAMILIES[type(_usual_family(problem, depth))].formulation
+    return FAMILIES[type(_named_family(problem, None, depth))].formulation
 
 
 def plan(question: Question, choices: Choices, seconds: float = math.inf) -> list[Step]:
@@ -73,10 +88,15 @@ def plan(question: Question, choices: Choices, seconds: float = math.inf) -> lis
     return [Step(own_start(request) or Heuristic(heuristic))]
 
 
-def _usual_family(problem: Problem, depth: int) -> Family:
-    if len(problem.labels) == 2:
-        return plane_or_tree(depth)
-    return Machines() if depth == 1 else ObliqueTrees(depth)
+def _named_family(problem: Problem, name: str | None, depth: int) -> Family:
+    if name is None:
+        name = "sps" if len(problem.labels) == 2 else "machine" if depth == 1 else "tree"
+    require_choice("family", name, tuple(NAMED_FAMILIES))
+    if name in ("plane", "machine") and depth > 1:
+        raise InputError(
+            f"a {name} has no depth: leave the depth out, or choose the family sps, region or tree"
+        )
+    return NAMED_FAMILIES[name](depth)
 
 
 def _papers_heuristic(question: Question) -> Method:

@@ -3,7 +3,7 @@
 import math
 
 from mipdisc.families import coefficients
-from mipdisc.geometry.frame import distinct_rows
+from mipdisc.geometry.rows import distinct_rows
 from mipdisc.runs.engines.class_bounds import ClassPairs, RowCountBound
 from mipdisc.runs.engines.heuristic import ConstantRule, Heuristic, Restarts
 from mipdisc.runs.plan.models import MANY_COEFFICIENTS, mip, model_steps, start_steps
@@ -27,9 +27,10 @@ def machine_steps(request: Request) -> list[Step]:
 
 
 def oblique_steps(request: Request) -> list[Step]:
-    """An oblique tree is asked for by naming its formulation, so it takes more to ask for the model."""
     choices, problem = request.choices, request.problem
-    asks_for_model = choices.asks_for_mip_solver or bool(MODEL_ONLY & choices.model_options.keys())
+    asks_for_model = bool(
+        choices.formulation or choices.asks_for_mip_solver or MODEL_ONLY & choices.model_options.keys()
+    )
     is_in_reach = (
         choices.depth <= 2 or len(distinct_rows(problem.X[problem.weights > 0])[0]) <= DEEP_TREE_ROWS
     )

@@ -19,6 +19,7 @@ START_SHARE = 0.5  # of the time, for the heuristic that goes before an exact me
 class Choices:
     """The arguments of `fit` that say which methods to use."""
 
+    family: str | None = None
     depth: int = 1
     formulation: str | None = None
     model_options: Mapping[str, Any] = field(default_factory=dict)

@@ -4,6 +4,7 @@ from mipdisc.errors import InputError
 from mipdisc.runs.engines.heuristic import Heuristic, Restarts
 from mipdisc.runs.engines.trees import HullBound, QuickTree, TreeSearch
 from mipdisc.runs.plan.models import model_steps
+from mipdisc.runs.plan.one_plane import plane_steps
 from mipdisc.runs.plan.request import START_SHARE, Request
 from mipdisc.runs.steps import UNPROVED, Step
 
@@ -17,14 +18,18 @@ def tree_steps(request: Request) -> list[Step]:
 
 
 def region_steps(request: Request) -> list[Step]:
-    """A formulation's name is the only way to ask for a region, so here it need not mean a MIP alone."""
+    """Glen's model gives no true bound, so the builtin bounds go before it unless a MIP solver is named."""
     choices, hull = request.choices, Step(HullBound(), BOUND_SHARE, if_wrong=UNPROVED)
-    if choices.depth == 1 or choices.asks_for_mip_solver or choices.model_options.keys() - {"convex"}:
+    if choices.asks_for_mip_solver or choices.model_options.keys() - {"convex"}:
         return model_steps(request)
-    if choices.solver.name == "builtin":  # a certificate could not show the hull bound
+    if choices.depth == 1:
+        return plane_steps(request)
+    if (
+        choices.solver.name == "builtin" or not choices.formulation
+    ):  # a certificate cannot show the hull bound
         return _search_steps(request, [hull] if choices.files.certificate is None else [])
     search = Step(TreeSearch(), BOUND_SHARE, if_wrong=UNPROVED, longest=LONGEST_BOUND)
-    return model_steps(request, [] if request.is_cold else [hull, search])  # the model gives no true bound
+    return model_steps(request, [] if request.is_cold else [hull, search])
 
 
 def _search_steps(request: Request, bounds: list[Step]) -> list[Step]:

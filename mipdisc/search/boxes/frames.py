@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
-from mipdisc.geometry.frame import distinct_rows
+from mipdisc.geometry.rows import Rows, distinct_rows
 from mipdisc.search.boxes.axes import choose_axes
 from mipdisc.search.boxes.workspace import NUMBER, PAIRS_FROM, ROUNDING, WEIGHT, Layout, in_segments
-from mipdisc.search.rows import Rows
 
 EPS = np.finfo(float).eps
 MOST_DECIMALS = 6  # of values whose scores under whole weights are treated as whole numbers
@@ -55,7 +54,7 @@ class Frame:
     ) -> "Frame":
         first, groups = _groups(rows, grouped)
         if tie:
-            rows, groups = rows.only(tie.rows, tie.lost, tie.signs), groups[tie.rows]
+            rows, groups = rows.only(tie.rows, lost=tie.lost, signs=tie.signs), groups[tie.rows]
         points, signed = _boxed(rows.points, grouped), rows.signs[~grouped] != 0
         centres, basis = choose_axes(points, rows.positive, rows.weights, groups, len(first), signed, guide)
         return cls(features, grouped, centres, basis, tie=tie)
@@ -68,7 +67,7 @@ class Frame:
         return cls(features, np.zeros(len(features), dtype=bool), centre, basis, max_weight)
 
     def own(self, rows: Rows) -> Rows:
-        return rows.only(self.tie.rows, self.tie.lost, self.tie.signs) if self.tie else rows
+        return rows.only(self.tie.rows, lost=self.tie.lost, signs=self.tie.signs) if self.tie else rows
 
     def signed(self, rows: Rows) -> Ints:
         """The features that give the layout's hard rows, as places among the boxed ones."""

@@ -7,10 +7,10 @@ import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.geometry.fragility import FAR
+from mipdisc.geometry.rows import Rows
 from mipdisc.search.boxes.frames import EPS, Frame, Tie
 from mipdisc.search.boxes.workspace import NUMBER, ROUNDING, WEIGHT, Layout, Workspace
 from mipdisc.search.conflicts.cones import Cone
-from mipdisc.search.rows import Rows
 
 CLEAR = 1e-9  # a score or a weight this far from 0, beside its terms, has a sign that can be relied on
 MOST_TOLERANCE = 1e-9  # of a conflict in a box's own coordinates, which magnify rounding
@@ -67,7 +67,7 @@ class TiedBox:
         axes = np.eye(back.shape[1])
         hard_rows = np.vstack([axes[:1], axes[0] + axes[1:], axes[0] - axes[1:], signs[signs.any(axis=1)]])
         hard_rows /= np.linalg.norm(hard_rows, axis=1, keepdims=True)
-        undecided = rows.only(layout.lines[NUMBER, self.places].astype(np.int64), self.lost, rows.signs)
+        undecided = rows.only(layout.lines[NUMBER, self.places].astype(np.int64), lost=self.lost)
         return Cone.of(directions / lengths[:, None], undecided, hard_rows, step, tolerance, axes[0]), back
 
     def flattened(self, frame: Frame, rows: Rows) -> Frame | None:

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from mipdisc.arrays import Floats, Ints
 from mipdisc.deadline import Deadline
-from mipdisc.geometry.frame import OutOfTime, distinct_rows
-from mipdisc.search.rows import Rows
+from mipdisc.geometry.frame import OutOfTime
+from mipdisc.geometry.rows import Rows, distinct_rows
 
 PAIRS = 8_192  # of rows of opposite class, on which columns are compared
 MOST_VALUES = 2**16  # a cluster with more gives no bound

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mipdisc.arrays import Floats
+from mipdisc.geometry.rows import Rows
 from mipdisc.search.conflicts.table import Table, lay_out
 from mipdisc.search.conflicts.tasks import Subtree
 from mipdisc.search.conflicts.workspace import Workspace, workspace_for
-from mipdisc.search.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)

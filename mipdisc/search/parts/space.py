@@ -1,15 +1,16 @@
 """The space that a search by parts covers: all the rules of a problem, and the rows that judge them."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.deadline import Deadline
+from mipdisc.geometry.rows import Rows
 from mipdisc.problem import Problem
 from mipdisc.search.cells.clusters import Clusters, clusters_of, merges_of
 from mipdisc.search.conflicts.presolve import Scale
-from mipdisc.search.rows import Rows
 
 FEW_VALUES = 16  # of a feature, that can each have an offset of their own
 
@@ -32,7 +33,7 @@ def space_of(problem: Problem, few_wrong: tuple[float, ...]) -> Space:
     caps = np.array(problem.allowances) / scale.unit * scale.ticks * (1 + (1e-13 if problem.unit else 1e-10))
     caps[np.array(constraints.max_error_rates) == 1] = np.inf
     weights = scale.to_ticks(problem.weights)
-    rows = Rows(problem.X, problem.y, weights, np.zeros(2), caps, constraints.signs).merged()
+    rows = replace(Rows.of(problem), weights=weights, caps=caps).merged()
     values = np.array([_count_values(feature) for feature in rows.points.T])
     return Space(
         rows,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
+from mipdisc.geometry.rows import Rows
 from mipdisc.search.boxes.frames import Frame
 from mipdisc.search.cells import descent
 from mipdisc.search.conflicts.presolve import MAX_NODE_WORK
@@ -13,7 +14,6 @@ from mipdisc.search.parts.boxes import Box
 from mipdisc.search.parts.cones import Branch
 from mipdisc.search.parts.space import FEW_VALUES
 from mipdisc.search.parts.tasks import Part, TaskState
-from mipdisc.search.rows import Rows
 
 FEW_VALUED, CATEGORICAL, REAL, WHOLE = range(4)  # the stages of a subset
 MOST_GROUPS = 4_096  # combinations of values, of which far fewer usually occur

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
+from mipdisc.geometry.rows import Rows
 from mipdisc.search.conflicts.table import PRUNING_TOLERANCE
 from mipdisc.search.parts.space import Space
-from mipdisc.search.rows import Rows
 
 T = TypeVar("T")
 REMEMBERED = 2  # layouts of each kind that a worker keeps

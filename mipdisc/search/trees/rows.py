@@ -9,7 +9,8 @@ import numpy as np
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.families.planes import ConvexRegion, PlaneList
 from mipdisc.geometry.fragility import conflict_tolerance, fragility
-from mipdisc.geometry.frame import Frame, Whitening, distinct_rows
+from mipdisc.geometry.frame import Frame, Whitening
+from mipdisc.geometry.rows import distinct_rows
 from mipdisc.heuristics.subproblem import Subproblem
 from mipdisc.search.conflicts.presolve import Presolved
 

@@ -16,8 +16,9 @@ from mipdisc.formulations.kit.algebra import Model, Term
 from mipdisc.formulations.kit.link import Link
 from mipdisc.formulations.kit.readout import Values
 from mipdisc.formulations.kit.sample import Sample
-from mipdisc.geometry.frame import build_frame, distinct_rows
+from mipdisc.geometry.frame import build_frame
 from mipdisc.geometry.polish import Level
+from mipdisc.geometry.rows import distinct_rows
 from mipdisc.geometry.separation import separate
 from mipdisc.problem import Problem
 from mipdisc.search.covering import cover, root_cover
