@@ -28,7 +28,7 @@ helper = kernel(fastmath=FAST, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 @helper
-def _dot(left: Floats, right: Floats) -> float:
+def dot(left: Floats, right: Floats) -> float:
     total = 0.0
     for j in range(len(left)):
         total += left[j] * right[j]
@@ -36,7 +36,7 @@ def _dot(left: Floats, right: Floats) -> float:
 
 
 @helper
-def _project(columns: Floats, vector: Floats, out: Floats) -> None:
+def project(columns: Floats, vector: Floats, out: Floats) -> None:
     """out = vector @ columns, four columns a pass to spare the stores."""
     size, odd = len(vector), len(vector) % 4
     for i in range(len(out)):
@@ -54,7 +54,7 @@ def _project(columns: Floats, vector: Floats, out: Floats) -> None:
 
 
 @helper
-def _crossings_within(slack: Floats, rate: Floats, radius: float, found: NDArray[np.uint32]) -> int:
+def crossings_within(slack: Floats, rate: Floats, radius: float, found: NDArray[np.uint32]) -> int:
     """List the rows that cross within `radius` of the point. No branch depends on the data."""
     count = np.uint64(0)
     for i in range(len(slack)):
@@ -64,7 +64,7 @@ def _crossings_within(slack: Floats, rate: Floats, radius: float, found: NDArray
 
 
 @helper
-def _sort_crossings(
+def sort_crossings(
     slack: Floats, rate: Floats, found: NDArray[np.uint32], count: int, radius: float,
     tally: Ints, times: Floats, order: Ints,
 ) -> None:  # fmt: skip
@@ -115,14 +115,14 @@ def _losses_along(
 
 
 @helper
-def _normalise(vector: Floats) -> None:
-    length = math.sqrt(_dot(vector, vector))
+def normalise(vector: Floats) -> None:
+    length = math.sqrt(dot(vector, vector))
     for j in range(len(vector)):
         vector[j] /= length
 
 
 @helper
-def _draw(energies: Floats, count: int, uniform: float) -> int:
+def draw(energies: Floats, count: int, uniform: float) -> int:
     """An index, with probability proportional to exp(-energy); FREE if every energy is infinite."""
     least, total = math.inf, 0.0
     for c in range(count):
@@ -138,24 +138,24 @@ def _draw(energies: Floats, count: int, uniform: float) -> int:
 
 
 @helper
-def _pivot(edges: Floats, leaving: int, row: Floats) -> None:
+def pivot(edges: Floats, leaving: int, row: Floats) -> None:
     """Make every other edge keep `row` tight."""
-    along = _dot(row, edges[leaving])
+    along = dot(row, edges[leaving])
     for k in range(len(edges)):
         if k != leaving:
-            factor = _dot(row, edges[k]) / along
+            factor = dot(row, edges[k]) / along
             for j in range(len(row)):
                 edges[k, j] -= factor * edges[leaving, j]
 
 
 @helper
-def _advance(values: Floats, time: float, rates: Floats, out: Floats) -> None:
+def advance(values: Floats, time: float, rates: Floats, out: Floats) -> None:
     for i in range(len(out)):
         out[i] = values[i] + time * rates[i]
 
 
 @helper
-def _move(values: Floats, time: float, rates: Floats) -> None:
+def shift(values: Floats, time: float, rates: Floats) -> None:
     for i in range(len(values)):
         values[i] += time * rates[i]
 
@@ -186,19 +186,19 @@ def walk(
     for step in range(len(temperatures)):
         k = step if step < len(edges) else int(uniforms[step, 0] * len(edges))
         edge, leaving, coldness = edges[k], tight[k], 1 / temperatures[step]
-        _normalise(edge)
-        _project(columns, edge, rate)
+        normalise(edge)
+        project(columns, edge, rate)
         if leaving != FREE:
             slack[leaving] = 0.0
         radius = next_radius
-        count = _crossings_within(slack, rate, radius, found)
+        count = crossings_within(slack, rate, radius, found)
         next_radius = min(next_radius * (1.15 if count < span else 0.87), 2 * reach)
         while count > most:
             radius *= 0.25
-            count = _crossings_within(slack, rate, radius, found)
-        _sort_crossings(slack, rate, found, count, radius, tally, times, order)
+            count = crossings_within(slack, rate, radius, found)
+        sort_crossings(slack, rate, found, count, radius, tally, times, order)
         _losses_along(slack, rate, costs, order, count, loss, losses)
-        room, outward = reach * reach - _dot(move, move), 2 * _dot(move, edge)
+        room, outward = reach * reach - dot(move, move), 2 * dot(move, edge)
         for c in range(count):
             errors = losses[c, 0] + losses[c, 1]
             excess = max(0.0, losses[c, 0] - caps[0]) + max(0.0, losses[c, 1] - caps[1])
@@ -210,16 +210,16 @@ def walk(
                 excess < least_excess or (excess == least_excess and errors < least_errors)
             ):
                 least_excess, least_errors = excess, errors
-                _advance(move, times[c], edge, best)
-        chosen = _draw(energies, count, uniforms[step, 1])
+                advance(move, times[c], edge, best)
+        chosen = draw(energies, count, uniforms[step, 1])
         if chosen != FREE:
             for group in range(3):
                 loss[group] = losses[chosen, group]
             tight[k] = order[chosen]
         if tight[k] != leaving:
-            _move(move, times[chosen], edge)
-            _move(slack, times[chosen], rate)
-            _pivot(edges, k, rows[tight[k]])
+            shift(move, times[chosen], edge)
+            shift(slack, times[chosen], rate)
+            pivot(edges, k, rows[tight[k]])
         if tight[k] != FREE:
             slack[tight[k]] = TIGHT
         over_caps = loss[0] > caps[0] or loss[1] > caps[1]

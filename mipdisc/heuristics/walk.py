@@ -63,10 +63,10 @@ def _tableau(
     loss = (slack < 0) @ costs
     loss[:2] += subproblem.settled
     caps = np.array(subproblem.caps) + 1e-13 * subproblem.weights.sum()  # the kernel's running sums drift
-    return rows, np.ascontiguousarray(rows.T), slack, costs, loss, caps, _perpendicular(point)
+    return rows, np.ascontiguousarray(rows.T), slack, costs, loss, caps, perpendicular(point)
 
 
-def _perpendicular(point: Floats) -> Floats:
+def perpendicular(point: Floats) -> Floats:
     """An orthonormal basis, by rows, of the directions perpendicular to `point` (Householder)."""
     mirror = point / math.sqrt(point @ point)
     mirror[0] += math.copysign(1.0, mirror[0])

@@ -58,7 +58,7 @@ def test_the_lattice_anneals_within_its_box_and_reports_the_true_energy(seed):
 def test_the_unrolled_projection_is_a_matrix_product(d):
     rng = np.random.default_rng(d)
     columns, vector, out = rng.normal(size=(d, 7)), rng.normal(size=d), np.full(7, np.nan)
-    pivots._project.py_func(columns, vector, out)
+    pivots.project.py_func(columns, vector, out)
     assert out == pytest.approx(vector @ columns)
 
 
@@ -68,8 +68,8 @@ def test_crossings_come_in_order_with_the_losses_of_a_recount(seed):
     rng, size = np.random.default_rng(seed), 30
     slack, rate, costs = rng.normal(size=size), rng.normal(size=size), rng.random((size, 3))
     found, order, times = np.empty(size + 1, np.uint32), np.empty(size, int), np.empty(size)
-    count = pivots._crossings_within.py_func(slack, rate, 1.5, found)
-    pivots._sort_crossings.py_func(slack, rate, found, count, 1.5, np.empty(2 * size + 2, int), times, order)
+    count = pivots.crossings_within.py_func(slack, rate, 1.5, found)
+    pivots.sort_crossings.py_func(slack, rate, found, count, 1.5, np.empty(2 * size + 2, int), times, order)
     crossings = -slack / rate
     assert list(order[:count]) == [row for row in np.argsort(crossings) if abs(crossings[row]) < 1.5]
     losses = np.empty((count, 3))
