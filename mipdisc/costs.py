@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from mipdisc.arrays import Floats, Ints, Label
-from mipdisc.encoding import MAX_MAGNITUDE
+from mipdisc.encoding import MAX_MAGNITUDE, plain_cells
 from mipdisc.errors import InputError, require_choice
 
 
 def sample_weights(given: pd.Series) -> Floats:
-    weights = pd.to_numeric(given, errors="coerce").to_numpy(dtype=float)
+    weights = pd.to_numeric(plain_cells(given), errors="coerce").to_numpy(dtype=float)
     usable = np.isfinite(weights) & (weights >= 0)
     if not usable.all():
         row = int(usable.argmin())

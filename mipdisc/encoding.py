@@ -13,22 +13,23 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from mipdisc.arrays import Floats, Table
+from mipdisc.arrays import Floats, Label, Table
+from mipdisc.column_kinds import Kind, as_texts, judge_column, require_numbers
 from mipdisc.errors import InputError, MipdiscWarning
+from mipdisc.numerals import GAP_WORDS, shortest_decimals
 
 MAX_ROWS = 10_000_000
 MAX_FEATURES = 1_000
 MAX_CELLS = 200_000_000
-MAX_CATEGORIES = 100
 MAX_MAGNITUDE = 1e150  # squares and products of larger values overflow
 MIN_SPREAD = 1e-150  # and so do those of the weights for a column with a smaller spread
 MAX_SPREADS = 1e153  # and those of a value that lies more spreads than this from its column's median
 
-# A number as people write one: 1.5, 1,5, 1 234, (12), $5, 5%.
-_DRESSED_NUMBER = "[-+\u2212($€£ ]*[.,]?[0-9][0-9.,'\u2019 \u00a0\u202f]*([eE][-+]?[0-9]+)?[%$€£)]?"
 # A category that is a number. Codes with leading zeros are text, and 1,000 has two readings.
 _CODE = re.compile(r"[-+]?(0|[1-9][0-9]*)(\.[0-9]+|,(?![0-9]{3}$)[0-9]+)?([eE][-+][0-9]{1,3})?")
 _FITTING = "or pass --missing drop or --missing median (missing= in Python)"
+_DECLARE = "or declare the column to be categories (--categorical; the category dtype in Python)"
+_REMEDIES = {Kind.MIXED: f", {_DECLARE}", Kind.DATES: f": turn it into numbers, drop it (--drop), {_DECLARE}"}
 _PREDICTING = "leave those rows out (--skip-missing), or use a rule fitted with --missing median"
 
 
@@ -53,7 +54,39 @@ class Column:
 
 
 def as_frame(X: Table, names: Sequence[str] | None = None) -> pd.DataFrame:
-    """`X` as a DataFrame with distinct text names. An array's columns are `names`, or x0, x1, ..."""
+    """`X` as a DataFrame with distinct text names. An array's columns are `names`, or x0, x1, ...
+
+    Every table enters through here, so no later step meets single precision or Arrow's types.
+    """
+    frame = _named_frame(X, names)
+    dtypes = zip(frame.columns, frame.dtypes, strict=True)
+    odd = [name for name, dtype in dtypes if dtype.kind not in "biu" and dtype != np.float64]
+    if odd:
+        frame = pd.DataFrame(
+            {name: plain_cells(cells) if name in odd else cells for name, cells in frame.items()}, copy=False
+        )
+    return frame
+
+
+def plain_cells(cells: pd.Series) -> pd.Series:
+    """The cells with each number of single precision as its shortest decimal, and Arrow's text as Python's."""
+    dtype = cells.dtype
+    if dtype.kind == "f" and dtype.itemsize < 8:
+        narrow = cells.to_numpy(dtype=f"f{dtype.itemsize}", na_value=np.nan)
+        return pd.Series(shortest_decimals(narrow), cells.index)
+    if isinstance(dtype, pd.CategoricalDtype):
+        return cells.cat.rename_categories(pd.Index(plain_cells(dtype.categories.to_series())))
+    if isinstance(dtype, pd.ArrowDtype) and dtype.kind not in "biufmM":
+        if str(dtype).startswith("dictionary"):
+            return plain_cells(cells.array.__arrow_array__().to_pandas().set_axis(cells.index))
+        return cells.astype(object).where(cells.notna(), None)
+    if dtype == object and not {np.float32, np.float16}.isdisjoint(map(type, cells.to_numpy())):
+        wide = [float(str(cell)) if isinstance(cell, np.floating) else cell for cell in cells.to_numpy()]
+        return pd.Series(wide, cells.index, dtype=object)
+    return cells
+
+
+def _named_frame(X: Table, names: Sequence[str] | None) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame):
         return _without_repeats(X.set_axis([str(name) for name in X.columns], axis=1))
     if (frame := foreign_frame(X)) is not None:
@@ -136,21 +169,45 @@ def encode(frame: pd.DataFrame, columns: Sequence[Column], needed: Collection[st
         if needed is None or column.name in needed:
             if column.name not in frame.columns:
                 raise InputError(f"the table has no column {column.name!r}")
-            cells = _filled(frame[column.name], column, _FITTING if needed is None else _PREDICTING)
+            remedy = _FITTING if needed is None else _PREDICTING
+            cells = _filled(read_column(frame[column.name], column), column, remedy)
             read = _indicators if column.categories else _numbers
             matrix[:, first : first + width] = read(cells, column)
         first += width
     return matrix
 
 
-def category_name(cell: object) -> str:
-    """A cell as a category. The code 3 is still 3 when a gap has turned its column into floats."""
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
+def read_column(cells: pd.Series, column: Column) -> pd.Series:
+    """The cells as a rule reads them: numbers, or the column's own spellings of categories. A gap is NaN."""
+    if not column.categories:
+        return pd.Series(require_numbers(column.name, cells), cells.index, copy=False)
+    codes, distinct = pd.factorize(cells)  # the code of a gap is -1
+    texts = as_categories(pd.Series(distinct), column.categories)
+    read = np.append(texts.mask(texts.isin(gap_words(column))).to_numpy(dtype=object), np.nan)
+    return pd.Series(read[codes], cells.index, dtype=object)
+
+
+def gap_words(column: Column) -> list[str]:
+    """The texts that stand for a missing value in this column of categories."""
+    return [word for word in GAP_WORDS if word not in column.categories]
+
+
+def one_form_each(labels: pd.Series, known: Collection[Label] = ()) -> pd.Series:
+    """The labels, with each text in one Unicode form: the `known` one, or else the most common one.
+
+    An accented letter can be stored as one character or as two, and both look the same.
+    """
+    if labels.dtype.kind not in "OU":
+        return labels
+    usual: dict[str, str] = {}
+    texts = [label for label in [*known, *labels.value_counts().index] if isinstance(label, str)]
+    forms = {text: usual.setdefault(unicodedata.normalize("NFC", text), text) for text in texts}
+    return labels.replace(forms) if len(usual) < len(forms) else labels
 
 
 def as_categories(cells: pd.Series, categories: Sequence[str]) -> pd.Series:
     """The cells as text, spelled as `categories` has them: 2.0 is the category 2, unless both are listed."""
-    texts = _texts(cells)
+    texts = as_texts(cells)
     by_value = {_value(category): category for category in reversed(categories)}
     spelled = {t: t if t in categories else by_value.get(_value(t), t) for t in texts.dropna().unique()}
     return texts.map(spelled).astype(object)
@@ -186,24 +243,18 @@ def _without_repeats(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _learn_column(name: str, cells: pd.Series, fill: bool) -> Column:
-    present = cells.dropna()
-    if present.empty:
-        raise InputError(f"column {name!r} is empty: drop it (--drop)")
-    if cells.dtype.kind in "mM" or isinstance(cells.dtype, pd.PeriodDtype):
-        raise InputError(f"column {name!r} holds dates or times: turn it into numbers, or drop it (--drop)")
-    declared = isinstance(cells.dtype, pd.CategoricalDtype)
-    if not declared and (cells.dtype.kind != "O" or pd.to_numeric(present, errors="coerce").notna().all()):
-        values = _numbers(present, Column(name))
+    judgement = judge_column(name, cells)
+    if judgement.kind in (Kind.NUMBERS, Kind.IDENTIFIER):
+        values = _numbers(read_column(cells, Column(name)).dropna(), Column(name))
         _require_spread(name, values)
         return Column(name, fill=_median(values) if fill else None)
-    spellings = _one_spelling_each(_most_common_first(_texts(present)))
+    if judgement.kind is not Kind.CATEGORIES:
+        clause = judgement.reason.removeprefix("it ")
+        raise InputError(f"column {name!r} {clause}{_REMEDIES.get(judgement.kind, ': drop it (--drop)')}")
+    present, declared = cells.dropna(), isinstance(cells.dtype, pd.CategoricalDtype)
+    spellings = _one_spelling_each(_most_common_first(as_texts(present)))
     if not declared:
-        _require_plain_words(name, _texts(present))
-    if len(spellings) > (MAX_CATEGORIES if declared else min(MAX_CATEGORIES, max(8, len(present) // 2))):
-        raise InputError(
-            f"column {name!r} looks like an identifier or free text, with {len(spellings)} different values "
-            f"in {len(present)} rows: drop it (--drop)"
-        )
+        _require_one_case(name, as_texts(present))
     order = common = _most_common_first(as_categories(present, spellings))
     if declared and cells.cat.ordered:
         order = list(as_categories(cells.cat.categories.to_series(), spellings).unique())
@@ -230,13 +281,8 @@ def _median(values: Floats) -> float:
     return float(sum(Fraction(repr(value)) for value in middle) / 2)
 
 
-def _require_plain_words(name: str, texts: pd.Series) -> None:
-    """Refuse text that is probably numbers, or one category spelled in two ways."""
-    override = "or declare the column to be categories (--categorical; the category dtype in Python)"
-    if texts.str.fullmatch(_DRESSED_NUMBER).mean() >= 0.5:
-        strays = texts[pd.to_numeric(texts, errors="coerce").isna()]
-        if len(strays):
-            raise InputError(f"{_stray_cell(name, strays)}, {override}")
+def _require_one_case(name: str, texts: pd.Series) -> None:
+    """Refuse what is probably one category in two spellings."""
     spellings = texts.drop_duplicates()
     spellings = spellings[~spellings.map(_value).duplicated()]
     folded = spellings.str.casefold()
@@ -244,22 +290,8 @@ def _require_plain_words(name: str, texts: pd.Series) -> None:
         twins = spellings[(folded == folded[folded.duplicated()].iloc[0]).to_numpy()]
         raise InputError(
             f"column {name!r} has {twins.iloc[0]!r} in row {twins.index[0]} and {twins.iloc[1]!r} in row "
-            f"{twins.index[1]}, which differ only in case: spell them alike, {override}"
+            f"{twins.index[1]}, which differ only in case: spell them alike, {_DECLARE}"
         )
-
-
-def _texts(cells: pd.Series) -> pd.Series:
-    return cells.astype(object).map(category_name, na_action="ignore").astype(object)
-
-
-def _stray_cell(name: str, strays: pd.Series) -> InputError:
-    cell = strays.iloc[0]
-    comma = re.fullmatch(r"\s*[-+]?\d*,\d+([eE][-+]?\d+)?\s*", str(cell))
-    advice = "if that is a decimal comma, pass --decimal ','; else " if comma else ""
-    return InputError(
-        f"column {name!r} holds numbers, but row {strays.index[0]} has {cell!r}: "
-        f"{advice}write it as a plain number"
-    )
 
 
 def _filled(cells: pd.Series, column: Column, remedy: str) -> pd.Series:
@@ -271,16 +303,10 @@ def _filled(cells: pd.Series, column: Column, remedy: str) -> pd.Series:
             f"column {column.name!r} has a missing value (NaN) in row {gaps.idxmax()}, {gaps.sum()} in all: "
             f"fill them in, {remedy}"
         )
-    return cells.astype(object).where(~gaps, column.fill)
+    return cells.where(~gaps, column.fill)
 
 
 def _numbers(cells: pd.Series, column: Column) -> Floats:
-    if cells.dtype.kind == "c":
-        raise InputError(f"column {column.name!r} holds complex numbers")
-    if cells.dtype.kind not in "biuf":
-        strays = cells[pd.to_numeric(cells.astype(object), errors="coerce").isna()]
-        if len(strays):
-            raise _stray_cell(column.name, strays)
     values = cells.to_numpy(dtype=float)
     usable = np.abs(values) <= MAX_MAGNITUDE
     if not usable.all():
@@ -292,8 +318,7 @@ def _numbers(cells: pd.Series, column: Column) -> Floats:
     return values[:, None]
 
 
-def _indicators(cells: pd.Series, column: Column) -> Floats:
-    texts = as_categories(cells, column.categories)
+def _indicators(texts: pd.Series, column: Column) -> Floats:
     codes = pd.Index(column.categories).get_indexer(texts)
     unseen = texts[codes < 0]
     if len(unseen):

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from mipdisc.arrays import Floats, Ints, Label, Mask, Table
+from mipdisc.column_kinds import with_gaps
 from mipdisc.costs import by_class, common_unit, listed, sample_weights, times_class_weights
-from mipdisc.encoding import as_frame, encode, learn_columns, require_within_limits
+from mipdisc.encoding import as_frame, encode, learn_columns, one_form_each, require_within_limits
 from mipdisc.errors import InputError, require_choice
 from mipdisc.rule import Plane, Rule
 from mipdisc.rule.base import BaseRule
@@ -60,9 +61,9 @@ class Problem:
         max_error_rate: Mapping[Label, float] | None = None,
     ) -> None:
         require_choice("treatment of missing values", missing, ("refuse", "drop", "median"))
-        frame = as_frame(X)
+        frame = as_frame(X) if missing == "refuse" else with_gaps(as_frame(X))
         _require_size(*frame.shape)
-        target = one_per_row("y", y, frame)
+        target = one_form_each(one_per_row("y", y, frame))
         costs = np.ones(len(frame))
         if sample_weight is not None:
             costs = sample_weights(one_per_row("sample_weight", sample_weight, frame))

@@ -38,7 +38,7 @@ def column(*cells):
         (column(1, 2, 3j, 4), Y, "complex"),
         (column("1", "2", "x", "4"), Y, "row 2 has 'x'"),
         (column("1,5", "2,5", "1,5", "2,5"), Y, "--decimal"),
-        (column("5%", "10%", "5%", "10%"), Y, "row 0 has '5%'"),
+        (column("5%", "10", "5%", "10%"), Y, "row 1 has '10'"),
         (column("North", "north", "South", "South"), Y, "differ only in case"),
         (column(None, None, None, None), Y, "'c' is empty"),
         (column(*pd.date_range("2020", periods=4)), Y, "dates"),

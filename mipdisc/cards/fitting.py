@@ -7,7 +7,6 @@ from typing import Any
 from mipdisc.arrays import Ints, Label, Table
 from mipdisc.bounds import closes, true_bound
 from mipdisc.cards.bound import CardProver
-from mipdisc.cards.columns import NOT_A_NUMBER
 from mipdisc.cards.drafting import Drafts, find_drafts
 from mipdisc.cards.holdout import hold_out
 from mipdisc.cards.limits import Limits
@@ -16,6 +15,7 @@ from mipdisc.cards.question import CardQuestion
 from mipdisc.cards.result import FOR_NEW_ROWS, FORCED, SHORT_PROOF, CardResult, Coverage
 from mipdisc.cards.sample import Sample
 from mipdisc.cards.wording import card_of
+from mipdisc.column_kinds import Kind, gap_word_warning
 from mipdisc.deadline import Deadline
 from mipdisc.display import counted
 from mipdisc.errors import InputError, require_whole
@@ -120,7 +120,7 @@ def fit_card(
         majority=question.majority(),
         terms=tuple(question.terms()),
         line_rows=tuple(problem.X.sum(axis=0).astype(int).tolist()) if card else (),
-        left_out=question.left_out,
+        left_out={name: judgement.reason for name, judgement in question.left_out.items()},
     )
 
 
@@ -166,15 +166,10 @@ def _warn(question: CardQuestion, card: Card | None, unlabelled: int, log: RunLo
         log.warn(f"The card leaves out {counted(unlabelled, 'row')} without a label.")
     for source in question.sources:
         if source.gap_words and card and source.column.name in card.used_columns:
-            log.warn(
-                f"In column {source.column.name!r}, {source.gap_words[0]!r} was read as a missing value. If "
-                "it is a category, name the column with --categorical (in Python, use the dtype category)."
-            )
-    for name, reason in question.left_out.items():
-        if reason.endswith(NOT_A_NUMBER):
-            log.warn(
-                f"Column {name!r} was left out: {reason}. If it holds amounts, mend or empty such cells."
-            )
+            log.warn(gap_word_warning(source.column.name, source.gap_words[0]))
+    for name, judgement in question.left_out.items():
+        if judgement.kind is Kind.MIXED:
+            log.warn(f"Column {name!r} was left out, since {judgement.reason}.")
     if card and not card.lines:
         log.warn("The card has no lines, since no condition with enough rows on each side was of use.")
     elif card and len(given := {card.label_at(row.total) for row in card.risk}) == 1:

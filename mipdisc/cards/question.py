@@ -14,6 +14,7 @@ from mipdisc.cards.candidates import Signs
 from mipdisc.cards.columns import Source, read_sources
 from mipdisc.cards.limits import Limits
 from mipdisc.cards.sample import Sample
+from mipdisc.column_kinds import Judgement
 from mipdisc.encoding import as_frame, require_within_limits
 from mipdisc.errors import InputError
 from mipdisc.problem import Problem
@@ -30,7 +31,7 @@ class CardQuestion:
     frame: pd.DataFrame
     classes: Problem
     sources: list[Source]
-    left_out: dict[str, str]
+    left_out: dict[str, Judgement]
     limits: Limits
     forbid: Collection[str]
 

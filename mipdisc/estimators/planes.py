@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mipdisc.arrays import Floats, Label, Table
 from mipdisc.estimators.base import ClassWeight, Options, RuleClassifier, keep_arguments
+from mipdisc.rule import Plane
 from mipdisc.rule.machine import LinearMachine
 
 
@@ -20,12 +21,24 @@ class _PlanesClassifier(RuleClassifier):
         """
         points = self._points(X)
         if len(self.classes_) > 2:
-            return self.rule_.class_scores(points)[:, self._order()]
+            weights, constants = self._class_planes()
+            return points @ weights.T + constants
         return self.rule_.scores(points, self.classes_[1])
 
-    def _order(self) -> list[int]:
-        """Where a machine lists each of `classes_`."""
-        return [self.rule_.leaf_labels.index(label) for label in self.classes_]
+    def _class_planes(self) -> tuple[Floats, Floats]:
+        """The weights and the constant of a linear score for each of `classes_`.
+
+        A class that had no weight in training scores 1 below the mean of the others, so it never wins.
+        """
+        rule = self.rule_
+        if isinstance(rule, LinearMachine):
+            planes = rule.classes
+        else:  # at most two classes had weight
+            planes = (*rule.planes, Plane((0.0,) * len(rule.features), 0.0, rule.otherwise))
+        scores = {plane.label: np.array([*plane.weights, 0.0 - plane.offset]) for plane in planes}
+        never = np.mean(list(scores.values()), axis=0) - np.r_[np.zeros(len(rule.features)), 1.0]
+        rows = np.array([scores.get(label, never) for label in self.classes_.tolist()])
+        return rows[:, :-1], rows[:, -1]
 
 
 class _TwoClassClassifier(_PlanesClassifier):
@@ -78,18 +91,8 @@ class HyperplaneClassifier(_PlanesClassifier):
 
     def _linear(self) -> tuple[Floats, Floats]:
         check_is_fitted(self, "rule_")
-        rule = self.rule_
-        if isinstance(rule, LinearMachine):
-            weights, constants = rule.weights[self._order()], 0.0 - rule.offsets[self._order()]
-            return (
-                (weights, constants) if len(weights) > 2 else (np.diff(weights, axis=0), np.diff(constants))
-            )
-        if not rule.planes:
-            return np.zeros((1, len(rule.features))), np.array(
-                [1.0 if rule.otherwise == self.classes_[1] else -1.0]
-            )
-        sign = 1 if rule.planes[0].label == self.classes_[1] else -1
-        return sign * np.array([rule.planes[0].weights]) + 0.0, np.array([-sign * rule.planes[0].offset])
+        weights, constants = self._class_planes()
+        return (weights, constants) if len(weights) > 2 else (np.diff(weights, axis=0), np.diff(constants))
 
 
 class SPSTreeClassifier(_TwoClassClassifier):

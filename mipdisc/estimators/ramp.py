@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mipdisc.arrays import Floats, Ints, Mask, Table
+from mipdisc.arrays import Floats, Mask, Table
 from mipdisc.clock import not_counted
 from mipdisc.deadline import Deadline
 from mipdisc.errors import require_whole
@@ -17,6 +17,7 @@ from mipdisc.rule import Rule
 from mipdisc.runs import fitting
 from mipdisc.runs.outcome import Ending, Outcome, conclude
 from mipdisc.timed_run import timed_run
+from mipdisc.validation import Fold, make_folds, run_folds
 
 GRID = 8 * 2.5 ** np.arange(8)  # C times the sum of the weights: from hardly a feature used, to no penalty
 MOST_ROWS = 3_000  # a larger table is cross-validated on a sample
@@ -98,20 +99,21 @@ def cross_validated(problem: Problem, folds: int, rng: np.random.Generator, dead
         drawn, weights = draw_by_weight(weights, MOST_ROWS, rng)
         X, positive = X[drawn], positive[drawn]
     scaling, grid = standardised(X, weights), GRID / weights.sum()
-    points, fold_of = scaling.points(X), _stratified_folds(positive, folds, rng)
-    errors, planes = np.zeros(len(grid)), []
-    for fold in np.unique(fold_of):
-        train = fold_of != fold
-        if len(np.unique(positive[train])) < 2:
-            continue
+    points, splits = scaling.points(X), make_folds(positive, folds, seed=int(rng.integers(2**32)))
+
+    def fit_fold(fold: Fold) -> tuple[Floats, Floats]:
+        """For each C, the held-out errors and the plane."""
+        train, test = fold
         search = RampSearch(points[train], np.where(positive[train], 1.0, -1.0))
         found = [search.best(C * weights[train], deadline) for C in grid]
-        if deadline.expired:
-            break
-        errors += [weights[~train] @ ((points[~train] @ w > b) != positive[~train]) for _, w, b in found]
-        planes.append([np.append(w, b) for _, w, b in found])
-    if not planes:
+        errors = [weights[test] @ ((points[test] @ w > b) != positive[test]) for _, w, b in found]
+        return np.array(errors), np.array([np.append(w, b) for _, w, b in found])
+
+    usable = [fold for fold in splits if len(np.unique(positive[fold.train])) == 2]
+    done = run_folds(usable, fit_fold, deadline=deadline)
+    if not done:
         return Choice(float(grid[len(grid) // 2]), None)
+    errors, planes = np.sum([errors for errors, _ in done], axis=0), [planes for _, planes in done]
     best = int(np.argmax(errors <= errors.min() * (1 + 1e-9)))
     if is_sampled or len(planes) < folds:
         return Choice(float(grid[best]), None)
@@ -127,7 +129,3 @@ def _distinct_rows(problem: Problem) -> tuple[Floats, Mask, Floats]:
     rows, copies = np.unique(np.column_stack([problem.X, problem.y])[live], axis=0, return_inverse=True)
     weights = np.bincount(copies.ravel(), problem.weights[live]).astype(float)
     return rows[:, :-1], rows[:, -1] > 0, weights
-
-
-def _stratified_folds(positive: Mask, folds: int, rng: np.random.Generator) -> Ints:
-    return np.argsort(np.lexsort((rng.random(len(positive)), positive))) % folds

@@ -4,23 +4,24 @@ import itertools
 import time
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from sklearn.model_selection import check_cv
 
-from mipdisc.arrays import Floats, Ints, Table
-from mipdisc.errors import require_whole
+from mipdisc.arrays import Floats, Label, Table
+from mipdisc.encoding import as_frame
+from mipdisc.errors import InputError, require_whole
 from mipdisc.estimators.base import ClassWeight, Options, RuleClassifier, keep_arguments
 from mipdisc.families.oblique_trees import ObliqueTrees
 from mipdisc.problem import Problem
 from mipdisc.result import Result
+from mipdisc.rule.base import BaseRule
+from mipdisc.rule.tree import Leaf, ObliqueTree
 from mipdisc.runs.fitting import fit
+from mipdisc.validation import Fold, folds_of, run_folds
 
 INNER_BUDGET = 0.15  # of the budget, for each fit of the inner cross-validation
 INNER_TIME = 0.5  # of the time limit, for all of them
-
-Fold = tuple[Ints, Ints]
 
 
 class ObliqueTreeClassifier(RuleClassifier):
@@ -59,12 +60,21 @@ class ObliqueTreeClassifier(RuleClassifier):
     ) -> None:
         keep_arguments(locals())
 
+    def fit(self, X: Table, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """`groups` names each row's group for `cv`, which then holds a group's rows out together."""
+        if groups is not None and self.cv is None:
+            raise InputError("groups is for cross-validation: set cv, or leave groups out")
+        return self._fit_copy(X, y, sample_weight, groups=groups)
+
     def predict_proba(self, X: Table) -> Floats:
         """Each class's share of the training weight at the row's leaf."""
         points = self._points(X)
         return self.rule_.shares(points, self.classes_.tolist())
 
-    def _run(self, X: Table, y: Any, sample_weight: Any = None, **options: Any) -> Result:
+    def _constant_rule(self, names: tuple[str, ...], label: Label) -> BaseRule:
+        return ObliqueTree(names, Leaf(label))
+
+    def _run(self, X: Table, y: Any, sample_weight: Any = None, groups: Any = None, **options: Any) -> Result:
         cv, stated = options.pop("cv"), {name: options.pop(name) for name in ("class_weight", "missing")}
         pruning = {name: options.pop(name) for name in ("min_leaf", "split_price")}
         options |= {"family": "tree", "model_options": pruning | dict(options["model_options"] or {})}
@@ -73,9 +83,9 @@ class ObliqueTreeClassifier(RuleClassifier):
         if cv is not None:
             ObliqueTrees(size["depth"], **pruning)  # refuse bad options before any fold is fitted
             began, limit = time.monotonic(), options["time_limit"]
-            size = _chosen_size(
-                problem, _sizes(problem, **size), _folds(problem, cv, X, y, options["seed"]), options
-            )
+            cv = require_whole("cv", cv, 2) if isinstance(cv, Integral) else cv
+            folds = folds_of(problem, as_frame(X), cv, groups, options["seed"])
+            size = _chosen_size(problem, _sizes(problem, **size), folds, options)
             options["time_limit"] = limit and max(
                 limit - (time.monotonic() - began), limit * (1 - INNER_TIME)
             )
@@ -90,18 +100,6 @@ def _sizes(problem: Problem, depth: int, max_features: int | None) -> list[dict[
     return [{"depth": levels, "max_features": limit} for levels, limit in pairs]
 
 
-def _folds(problem: Problem, cv: Any, X: Table, y: Any, seed: int) -> list[Fold]:
-    """Each fold's training and held-out rows, as positions in the problem."""
-    live = np.flatnonzero(problem.weights)
-    if not isinstance(cv, Integral):
-        numbers = problem.row_numbers[live]
-        return [(live[np.isin(numbers, a)], live[np.isin(numbers, b)]) for a, b in check_cv(cv).split(X, y)]
-    count = min(require_whole("cv", cv, 2), len(live))
-    # Rows are dealt out by class, so a class of any size is spread over the folds.
-    dealt = live[np.lexsort((np.random.default_rng(seed).random(len(live)), problem.classes[live]))]
-    return [(np.setdiff1d(live, dealt[fold::count]), dealt[fold::count]) for fold in range(count)]
-
-
 def _chosen_size(
     problem: Problem, sizes: Sequence[dict[str, Any]], folds: Sequence[Fold], options: dict[str, Any]
 ) -> dict[str, Any]:
@@ -113,13 +111,13 @@ def _chosen_size(
         "time_limit": limit,
     }
 
-    def held_out_errors(size: dict[str, Any]) -> float:
-        errors = 0.0
-        for train, test in folds:
-            result = fit(problem.part(train, size["max_features"]), depth=size["depth"], **quick)
+    def held_out_errors(fold: Fold) -> list[float]:
+        errors = []
+        for size in sizes:
+            result = fit(problem.part(fold.train, size["max_features"]), depth=size["depth"], **quick)
             if result.status == "interrupted":
                 raise KeyboardInterrupt
-            errors += problem.part(test).errors(result.rule)
+            errors.append(problem.part(fold.test).errors(result.rule))
         return errors
 
-    return min(sizes, key=held_out_errors)
+    return sizes[int(np.sum(run_folds(folds, held_out_errors), axis=0).argmin())]

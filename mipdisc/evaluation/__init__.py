@@ -1,112 +1,11 @@
-"""How a method, or a saved rule, does on rows that it has not seen. Pickles name these two classes here."""
+"""How a method, or a saved rule, does on rows that it has not seen.
 
-import statistics
-from collections import Counter
-from dataclasses import dataclass, field
-from typing import Any
+Read `folds` first: it cross-validates `fit` beside the baselines of `guesses`. `saved` scores a rule that is
+already fitted, and `report` holds the result. Pickles name `Evaluation` and `Scores` in this module.
+"""
 
-import numpy as np
-
-from mipdisc.arrays import Label
-from mipdisc.display import aligned, amount, counted, printable
-from mipdisc.result import Result
-
-
-@dataclass(frozen=True, kw_only=True)
-class Scores:
-    """How a method did on held-out rows, pooled over the folds.
-
-    Attributes:
-        accuracy: The share of rows that it got right, from 0 to 1.
-        balanced_accuracy: The mean of the classes' accuracies.
-        errors: Its mistakes, weighted by the sample and class weights.
-        confusion: Counts of rows, as `confusion[true][predicted]`, in the order of the labels.
-        auc: The area under the ROC curve, as a mean over the folds, and over the classes against the rest.
-            None if no fold holds two classes.
-        fold_accuracies: The accuracy in each fold.
-        accuracy_sd: Their standard deviation; None if there is one fold.
-    """
-
-    accuracy: float
-    balanced_accuracy: float
-    errors: float
-    confusion: list[list[int]]
-    auc: float | None = None
-    fold_accuracies: tuple[float, ...] = field(default=(), repr=False)
-
-    @property
-    def accuracy_sd(self) -> float | None:
-        return statistics.stdev(self.fold_accuracies) if len(self.fold_accuracies) > 1 else None
-
-    def to_dict(self) -> dict[str, Any]:
-        scores = {name: getattr(self, name) for name in Scores.__dataclass_fields__}
-        return scores | {"fold_accuracies": list(self.fold_accuracies), "accuracy_sd": self.accuracy_sd}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Evaluation(Scores):
-    """The `Scores` of the method or rule that was asked for, and what stands beside them.
-
-    Attributes:
-        labels: The classes. Of two, the second is the positive one.
-        baselines: The scores of "rlp" (for two classes), "logistic", "cart" and "majority", which have no
-            side constraints. A saved rule has only the last.
-        results: Each fold's result on its training rows; none for a saved rule.
-        held_out: Each fold's held-out rows, as positions in the input.
-    """
-
-    labels: tuple[Label, ...]
-    baselines: dict[str, Scores]
-    seconds: float
-    results: tuple[Result, ...] = field(repr=False)
-    held_out: tuple[list[int], ...] = field(repr=False)
-
-    @property
-    def statuses(self) -> dict[str, int]:
-        """How many folds ended with each status."""
-        return dict(Counter(result.status for result in self.results))
-
-    def to_dict(self) -> dict[str, Any]:
-        """The object that `mipdisc evaluate --json` prints."""
-        return super().to_dict() | {
-            "labels": list(self.labels),
-            "folds": len(self.results),
-            "statuses": self.statuses,
-            "baselines": {name: scores.to_dict() for name, scores in self.baselines.items()},
-            "seconds": self.seconds,
-        }
-
-    def __str__(self) -> str:
-        methods, labels = [self, *self.baselines.values()], [printable(label) for label in self.labels]
-        heads = ["held-out rows", "mipdisc"] if self.results else ["labelled rows", "rule"]
-        rows = [[*heads, *self.baselines]]
-        for title, name, form in _LINES:
-            if getattr(self, name) is not None:
-                rows.append([title, *(format(getattr(scores, name), form) for scores in methods)])
-        is_counted = all(s.errors == np.sum(s.confusion) - np.trace(s.confusion) for s in methods)
-        rows.append(
-            ["errors" if is_counted else "weighted errors", *(amount(scores.errors) for scores in methods)]
-        )
-        if len(labels) <= 2:
-            for true, said in np.ndindex(len(labels), len(labels)):
-                counts = (str(scores.confusion[true][said]) for scores in methods)
-                rows.append([f"class {labels[true]}, predicted {labels[said]}", *counts])
-        lines = aligned(rows)
-        if len(labels) > 2:
-            cells = [[label, *map(str, row)] for label, row in zip(labels, self.confusion, strict=True)]
-            lines += ["", *aligned([["class \\ predicted", *labels], *cells])]
-        endings = ", ".join(f"{count} {status}" for status, count in self.statuses.items())
-        ending = f"{len(self.results)} folds ({endings}), {self.seconds:.1f} s"
-        return "\n".join([*lines, "", ending if self.results else counted(len(self.held_out[0]), "row")])
-
-
-_LINES = (
-    ("accuracy", "accuracy", ".2%"),
-    ("  its sd over the folds", "accuracy_sd", ".2%"),
-    ("balanced accuracy", "balanced_accuracy", ".2%"),
-    ("AUC", "auc", ".3f"),
-)
-
-from mipdisc.evaluation.folds import evaluate  # noqa: E402 (it builds the classes above)
+from mipdisc.evaluation.folds import evaluate
+from mipdisc.evaluation.report import Evaluation
+from mipdisc.validation import Scores
 
 __all__ = ["Evaluation", "Scores", "evaluate"]

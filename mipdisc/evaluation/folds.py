@@ -2,27 +2,26 @@
 
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import LeaveOneOut, StratifiedKFold
 
 from mipdisc.arrays import Floats, Ints, Table
 from mipdisc.display import counted
-from mipdisc.encoding import as_categories, as_frame, encode
+from mipdisc.encoding import as_frame, encode, read_column
 from mipdisc.errors import InputError, MipdiscWarning, require_whole
-from mipdisc.evaluation import Evaluation
-from mipdisc.evaluation.guesses import Guess, learnt_guesses, majority_guess, rule_guess, scores_of
+from mipdisc.evaluation.guesses import learnt_guesses, majority_guess, rule_guess
+from mipdisc.evaluation.report import Evaluation
 from mipdisc.evaluation.saved import evaluate_rule
 from mipdisc.problem import PROBLEM_OPTIONS, Problem
 from mipdisc.result import Result
 from mipdisc.rule.base import BaseRule
 from mipdisc.runs.fitting import fit
+from mipdisc.validation import Fold, Guess, folds_of, run_folds, scores_of
 
 
 def evaluate(
@@ -30,7 +29,8 @@ def evaluate(
     y: Any = None,
     *,
     rule: BaseRule | None = None,
-    folds: int | str = 10,
+    folds: Any = 10,
+    groups: Any = None,
     seed: int = 0,
     jobs: int = 1,
     baselines: bool = True,
@@ -44,7 +44,9 @@ def evaluate(
 
     Args:
         rule: A fitted rule to score on these rows instead. Nothing is then fitted, and there are no folds.
-        folds: The number of stratified folds, or "loo" to leave one row out at a time.
+        folds: The number of stratified folds, "loo" to leave one row out at a time, or a splitter of
+            scikit-learn.
+        groups: Each row's group, such as its patient. A group's rows are held out together.
         seed: Shuffles the rows into folds, and seeds each fit.
         jobs: The number of processes that run folds.
         baselines: Whether to score RLP, logistic regression, CART and the majority class too.
@@ -60,16 +62,10 @@ def evaluate(
     stated = {name: options.pop(name) for name in PROBLEM_OPTIONS & options.keys()}
     frame = as_frame(X)
     whole = Problem(frame, y, **stated)
-    plan = _Plan.of(whole, frame, stated, options | {"seed": seed}, baselines)
-    splits = _split(whole, folds, seed)
-    run = Parallel(n_jobs=require_whole("jobs", jobs, 1), return_as="generator")
-    report = progress or (lambda done, total: None)
-    report(0, len(splits))
-    results, guesses = [], []
-    for result, guess in run(delayed(plan.run_fold)(*split) for split in splits):
-        results.append(result)
-        guesses.append(guess)
-        report(len(results), len(splits))
+    plan = _FoldFitter.of(whole, frame, stated, options | {"seed": seed}, baselines)
+    splits = _split(whole, frame, folds, groups, require_whole("seed", seed, 0))
+    done = run_folds(splits, plan.run_fold, jobs=require_whole("jobs", jobs, 1), progress=progress)
+    results, guesses = [result for result, _ in done], [guess for _, guess in done]
     _warn_of_folds(results)
     tests = [test for _, test in splits]
     scores = {
@@ -87,7 +83,7 @@ def evaluate(
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _FoldFitter:
     """What a fold needs: the raw rows, so that it learns its own medians, categories and class weights."""
 
     frame: pd.DataFrame
@@ -100,13 +96,13 @@ class _Plan:
     @classmethod
     def of(
         cls, whole: Problem, frame: pd.DataFrame, stated: dict[str, Any], fit: dict[str, Any], baselines: bool
-    ) -> "_Plan":
+    ) -> "_FoldFitter":
         given = stated.pop("sample_weight", None)
         weights = np.ones(len(frame)) if given is None else np.asarray(given, dtype=float).ravel()
         frame = frame.iloc[whole.row_numbers].copy()
         for column in whole.columns:
             if column.categories:  # text stays text in a fold, however few of its rows the fold has
-                texts = as_categories(frame[column.name], column.categories)
+                texts = read_column(frame[column.name], column)
                 signed = any(name in (stated.get("signs") or ()) for name in column.features)
                 # A sign is relative to the baseline category, which must then be the same in each fold.
                 frame[column.name] = pd.Categorical(texts, column.categories, ordered=signed)
@@ -117,12 +113,12 @@ class _Plan:
         weights, options = self.sample_weight[rows], self.problem_options
         return Problem(self.frame.iloc[rows], self.labels.iloc[rows], sample_weight=weights, **options)
 
-    def run_fold(self, train: Ints, test: Ints) -> tuple[Result, dict[str, Guess]]:
+    def run_fold(self, fold: Fold) -> tuple[Result, dict[str, Guess]]:
         """The fold's result, and what each method says of the held-out rows."""
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", MipdiscWarning)  # the results keep them
             warnings.simplefilter("ignore", ConvergenceWarning)
-            problem, unseen = self.problem(train), self.frame.iloc[test]
+            problem, unseen = self.problem(fold.train), self.frame.iloc[fold.test]
             result = fit(problem, **self.fit_options)
             guesses = {"mipdisc": _guess(problem, result, unseen)}
             if self.baselines and len(problem.labels) == 2:
@@ -144,21 +140,24 @@ def _refuse_shared_state(X: Table, y: Any, options: dict[str, Any]) -> None:
             raise InputError(f"{name} belongs to one run, so evaluate cannot use it")
 
 
-def _split(whole: Problem, folds: int | str, seed: int) -> list[tuple[Ints, Ints]]:
-    present = np.flatnonzero(whole.weights)
-    classes = whole.classes[present]
-    sizes = np.bincount(classes)
-    count = 2 if folds == "loo" else require_whole("folds, if it is not 'loo',", folds, 2)
-    # Of several classes, a rare one may miss some folds. Two rows keep it in every fold's training rows.
-    for index, least in ((sizes.argmin(), count if len(sizes) == 2 else 2), (sizes.argmax(), count)):
-        if sizes[index] < least:
-            small = f"class {whole.labels[index]!r} has {counted(sizes[index], 'row')}"
-            raise InputError(f"{small}, too few for folds={folds}: it needs {least}")
-    state = require_whole("seed", seed, 0) % 2**32
-    splitter = LeaveOneOut() if folds == "loo" else StratifiedKFold(folds, shuffle=True, random_state=state)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class")
-        return [(present[train], present[test]) for train, test in splitter.split(present, classes)]
+def _split(whole: Problem, frame: pd.DataFrame, folds: Any, groups: Any, seed: int) -> list[Fold]:
+    """Folds that each learn from every class."""
+    sizes = np.bincount(whole.classes[whole.weights > 0])
+    if isinstance(folds, str) or not (hasattr(folds, "split") or isinstance(folds, Iterable)):
+        count = 2 if folds == "loo" else require_whole("folds, if it is not 'loo' or a splitter,", folds, 2)
+        # Of several classes, a rare one may miss some folds. Two rows keep it in every fold's training rows.
+        for index, least in ((sizes.argmin(), count if len(sizes) == 2 else 2), (sizes.argmax(), count)):
+            if sizes[index] < least:
+                small = f"class {whole.labels[index]!r} has {counted(sizes[index], 'row')}"
+                raise InputError(f"{small}, too few for folds={folds}: it needs {least}")
+    splits = folds_of(whole, frame, folds, groups, seed)
+    for number, fold in enumerate(splits, 1):
+        if not (learnt := np.bincount(whole.classes[fold.train], minlength=len(sizes))).all():
+            raise InputError(
+                f"fold {number} holds out every row of class {whole.labels[learnt.argmin()]!r}, so it cannot "
+                "learn that class: choose other folds or groups"
+            )
+    return splits
 
 
 def _guess(problem: Problem, result: Result, unseen: pd.DataFrame) -> Guess:

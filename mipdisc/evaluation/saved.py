@@ -11,13 +11,14 @@ import pandas as pd
 from mipdisc.arrays import Floats, Ints, Label, Table
 from mipdisc.costs import sample_weights, times_class_weights
 from mipdisc.display import counted
-from mipdisc.encoding import as_frame
+from mipdisc.encoding import as_frame, one_form_each, read_column
 from mipdisc.errors import InputError, MipdiscWarning, require_choice
-from mipdisc.evaluation import Evaluation
-from mipdisc.evaluation.guesses import majority_guess, rule_guess, scores_of
+from mipdisc.evaluation.guesses import majority_guess, rule_guess
+from mipdisc.evaluation.report import Evaluation
 from mipdisc.problem import MAX_CLASSES, in_order, one_per_row, require_labelled
 from mipdisc.rule.base import BaseRule
 from mipdisc.rule.card import Card
+from mipdisc.validation import scores_of
 
 
 def evaluate_rule(
@@ -37,13 +38,15 @@ def evaluate_rule(
         raise InputError(f"{min(others)} is for fitting, so it does not go with a rule that is given")
     require_choice("treatment of missing values for a given rule", missing, ("refuse", "drop"))
     frame = as_frame(X, [column.name for column in rule.columns])
-    target, costs = one_per_row("y", y, frame), np.ones(len(frame))
+    target, costs = one_form_each(one_per_row("y", y, frame), rule.leaf_labels), np.ones(len(frame))
     if sample_weight is not None:
         costs = sample_weights(one_per_row("sample_weight", sample_weight, frame))
     scored = costs > 0
     if missing == "drop":
-        needed = [] if isinstance(rule, Card) else [name for name in rule.used_columns if name in frame]
-        scored &= (frame[needed].notna().all(axis=1) & target.notna()).to_numpy()
+        scored &= target.notna().to_numpy()
+        for column in () if isinstance(rule, Card) else rule.columns:
+            if column.name in rule.used_columns and column.name in frame:
+                scored &= read_column(frame[column.name], column).notna().to_numpy()
     elif isinstance(rule, Card) and (unlabelled := int((scored & target.isna()).sum())):  # as in `fit_card`
         message = f"The scores leave out {counted(unlabelled, 'row')} without a label."
         warnings.warn(message, MipdiscWarning, stacklevel=3)

@@ -5,12 +5,11 @@ import operator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 
-from mipdisc.arrays import Floats, Mask
+from mipdisc.arrays import Mask
 from mipdisc.display import printable
-from mipdisc.encoding import Column, as_categories
+from mipdisc.encoding import Column, read_column
 from mipdisc.errors import InputError, require_choice
 
 Values: TypeAlias = Any  # one column: floats with NaN for a gap, or a pandas Categorical
@@ -21,7 +20,6 @@ COMPARISONS = {
     ">=": (operator.ge, "{} or more"),
     "=": (operator.eq, "is {}"),
 }
-GAP_WORDS = ("", "NA", "N/A", "#N/A", "NULL", "NaN", "?")  # as R, spreadsheets and databases write a gap
 TESTS = (*COMPARISONS, "in", "missing", "known")
 
 
@@ -68,35 +66,10 @@ class Condition:
         return printable(f"{self.column} {words}{', or missing' if self.or_missing else ''}")
 
 
-def gap_words(column: Column) -> list[str]:
-    """The texts that stand for a missing value in this column."""
-    return [word for word in GAP_WORDS if word not in column.categories]
-
-
 def read_values(cells: pd.Series, column: Column) -> Values:
     """A column's cells as a card sees them."""
-    if column.categories:
-        codes, distinct = pd.factorize(cells)
-        texts = as_categories(pd.Series(distinct), column.categories)
-        return pd.Categorical(texts.mask(texts.isin(gap_words(column)))).take(codes, allow_fill=True)
-    values, strays = read_numbers(cells)
-    if len(strays):
-        raise InputError(
-            f"column {column.name!r} holds numbers, but row {strays.index[0]} has {strays.iloc[0]!r}: "
-            "write it as a plain number, or leave it empty"
-        )
-    return values
-
-
-def read_numbers(cells: pd.Series) -> tuple[Floats, pd.Series]:
-    """The cells as numbers, with NaN for a gap; and the cells that are other text."""
-    if cells.dtype.kind in "biuf":
-        return cells.to_numpy(dtype=float, na_value=np.nan), cells.iloc[:0]
-    codes, distinct = pd.factorize(cells.to_numpy(dtype=object))  # the code of a gap is -1
-    is_number = pd.notna(pd.to_numeric(distinct, errors="coerce"))
-    is_stray = ~is_number & np.array([str(cell).strip() not in GAP_WORDS for cell in distinct], dtype=bool)
-    numbers = np.where(is_number, distinct, np.nan).astype(float)
-    return np.r_[numbers, np.nan][codes], cells[np.r_[is_stray, False][codes]]
+    read = read_column(cells, column)
+    return pd.Categorical(read) if column.categories else read.to_numpy()
 
 
 def _number(value: float) -> str:

@@ -12,11 +12,12 @@ from typing import Any
 import pandas as pd
 
 from mipdisc.arrays import Label
-from mipdisc.encoding import Column, as_categories, category_name
+from mipdisc.column_kinds import category_name
+from mipdisc.encoding import Column, as_categories, gap_words
 from mipdisc.errors import InputError, require_choice
 from mipdisc.rule.base import BaseRule
 from mipdisc.rule.card import Card
-from mipdisc.rule.condition import COMPARISONS, Condition, gap_words
+from mipdisc.rule.condition import COMPARISONS, Condition
 
 ROUNDING = 2.0**-53  # of one operation on doubles
 LONGEST_SUM = 40  # longer sums are bracketed in parts, since databases limit the depth of an expression

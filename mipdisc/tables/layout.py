@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mipdisc.errors import InputError
-from mipdisc.tables.numerals import THOUSANDS, is_numeral
+from mipdisc.numerals import THOUSANDS, is_numeral
 
 SEPARATORS = "\t;|,"  # a comma is last, since it also stands inside numbers and text
 TOP_ROWS = 100  # the header is sought among this many rows

@@ -11,8 +11,8 @@ import pandas as pd
 
 from mipdisc.display import counted
 from mipdisc.errors import InputError, MipdiscWarning
+from mipdisc.numerals import GAPS_AMONG_NUMBERS, decimal_marks, is_numeral
 from mipdisc.tables.layout import TOP_ROWS, Layout, Rows, find_header, folded, is_blank, listed
-from mipdisc.tables.numerals import GAPS, decimal_marks, is_numeral
 from mipdisc.tables.reading import (
     decoded,
     is_workbook,
@@ -188,7 +188,7 @@ def _notice_data_as_header(sheet: Sheet, named: Collection[str]) -> None:
     repeats = []
     for j, name in enumerate(names):
         below = [folded(cell) for cell in sheet.cells.iloc[: 10 * TOP_ROWS, j]]
-        is_word = not is_numeral(name) and folded(sheet.header[j]) not in GAPS
+        is_word = not is_numeral(name) and folded(sheet.header[j]) not in GAPS_AMONG_NUMBERS
         if is_word and 2 * sum(map(is_numeral, below)) > len(below):
             return
         if folded(name) in below:

@@ -8,12 +8,13 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from mipdisc.arrays import Floats, Mask
+from mipdisc.column_kinds import Kind, judge_column, stray_cell
+from mipdisc.encoding import one_form_each
 from mipdisc.errors import InputError, MipdiscWarning
+from mipdisc.numerals import GAPS_AMONG_NUMBERS, Notation, doubtful_cell, is_money, notation_of, odd_units
 from mipdisc.rule.base import BaseRule
-from mipdisc.tables.numerals import GAPS, Notation, doubtful_cell, notation_of
 from mipdisc.tables.sheets import Sheet
-
-_IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|index|key|nr|no))\.?$|[a-z]I[dD]$")
 
 
 def read_features(sheet: Sheet, names: Sequence[str], categorical: Collection[str] = ()) -> pd.DataFrame:
@@ -40,10 +41,10 @@ def read_labels(sheet: Sheet, name: str, dropping: bool = False) -> pd.Series:
     "none" names a class, as beside "mild" and "severe". It is a gap among numbers, and beside two other
     labels if the user is `dropping` the rows with gaps.
     """
-    labels = _words(sheet.texts(name))
+    labels = one_form_each(_words(sheet.texts(name)))
     if labels.nunique() > 2:
         spelled = labels.str.lower()
-        is_gap = spelled.isin(GAPS)
+        is_gap = spelled.isin(GAPS_AMONG_NUMBERS)
         if not (_are_numbers(labels) or (dropping and spelled[~is_gap].nunique() == 2)):
             is_gap &= spelled != "none"
         labels = _one_spelling(labels.mask(is_gap))
@@ -64,9 +65,7 @@ def row_names(sheet: Sheet) -> str | None:
 def warn_of_identifiers(features: pd.DataFrame) -> None:
     """Name the columns of numbers that look like row identifiers; a rule could learn the rows' order."""
     for name, cells in features.select_dtypes("number").items():
-        if len(cells) < 10 or (cells % 1 != 0).any() or not cells.is_unique:
-            continue
-        if _IDENTIFIER.search(name) or (cells.diff().iloc[1:] == 1).all():
+        if judge_column(name, cells).kind is Kind.IDENTIFIER:
             message = f"column {name!r} looks like an identifier; if it is one, leave it out with --drop"
             warnings.warn(message, MipdiscWarning, stacklevel=2)
 
@@ -91,20 +90,18 @@ def _typed(sheet: Sheet, name: str) -> pd.Series:
         notation = Notation(given.decimal or ("," if given.thousands == "." else "."), given.thousands)
     else:
         notation = notation_of(distinct, given.decimal)
-    meanings = {text: notation.read(text) for text in distinct}
+    odd = odd_units(distinct)
+    meanings = {text: None if text in odd else notation.read(text) for text in distinct}
     numbers = [meanings[cell] if isinstance(cell, str) else Notation().read(str(cell)) for cell in cells]
     strays = np.array([number is None for number in numbers])
     for text, number in meanings.items():
-        if number is None and Notation().read(text) is not None:
+        if number is None and text not in odd and Notation().read(text) is not None:
             raise InputError(
                 f"column {name!r} has {text!r} in row {(column == text).idxmax()}, but the decimal mark is "
                 "a comma: if the point separates thousands, pass --thousands '.'"
             )
-    if strays.sum() > np.isfinite(np.array(numbers, dtype=float)).sum():
-        return _words(sheet.texts(name))
-    if strays.any():  # mostly numbers: hand on the stray cells as they are, for the encoding to name
-        mixed = np.where(strays, sheet.texts(name), np.array(numbers, dtype=object))
-        return pd.Series(mixed, column.index, dtype=object)
+    if strays.any():
+        return _with_text(_words(sheet.texts(name)), name, np.array(numbers, dtype=float), strays)
     _require_one_reading(sheet, column, distinct, notation.decimal)
     if notation.decimal == "," and not (given.decimal or given.thousands):
         sheet.note("decimal commas")
@@ -113,12 +110,23 @@ def _typed(sheet: Sheet, name: str) -> pd.Series:
     return pd.Series(numbers, column.index, dtype=float)
 
 
+def _with_text(words: pd.Series, name: str, numbers: Floats, is_stray: Mask) -> pd.Series:
+    """A column in which some cells are not numbers in the file's notation."""
+    kind = judge_column(name, words).kind
+    if kind in (Kind.NUMBERS, Kind.IDENTIFIER):  # only in a notation that the user's flags rule out
+        raise InputError(f"column {name!r} holds numbers, but {stray_cell(words[is_stray])}")
+    if kind is Kind.MIXED:  # the numbers are read, so that a later message names a cell that is at fault
+        return pd.Series(np.where(is_stray, words, numbers.astype(object)), words.index, dtype=object)
+    return words
+
+
 def _require_one_reading(sheet: Sheet, column: pd.Series, texts: Collection[str], mark: str) -> None:
     """Ask about a column of cells such as 1,234, unless the rest of the file shows what the mark means."""
     if sheet.layout.decimal or sheet.layout.thousands or not (cell := doubtful_cell(texts, mark)):
         return
-    # A point is the usual decimal mark, except where semicolons have taken the comma's place.
-    usual = set() if sheet.found_sep == ";" else {"."}
+    # A point is the usual decimal mark, except where semicolons have taken the comma's place, and in money,
+    # which seldom has three decimals.
+    usual = set() if sheet.found_sep == ";" or is_money(cell) else {"."}
     if (sheet.decimal_marks or usual) != {mark}:
         raise InputError(
             f"column {column.name!r} has {cell!r} in row {(column == cell).idxmax()}, which can be read in "
