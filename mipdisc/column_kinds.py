@@ -6,6 +6,7 @@ ask `judge_column`, so they cannot disagree about a date, an identifier, a band 
 
 import re
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -17,6 +18,7 @@ from mipdisc.errors import InputError, MipdiscWarning
 from mipdisc.numerals import (
     GAP_WORDS,
     GAPS_AMONG_NUMBERS,
+    Notation,
     doubtful_cell,
     is_money,
     is_numeral,
@@ -45,9 +47,10 @@ _DATES = (
 )
 _DATE = re.compile(rf"(?i)({'|'.join(_DATES)})(,?[ t]{_TIME})?")
 _EDGE = r"-?[$€£]?\d[\d.,]* ?[%kK€]?"
+_NUMBER_IN_BAND = re.compile(r"(?:(?<![\d%kK€])(?<![\d%kK€] )-)?\d[\d.,]*(?<!,)")  # 10-14 has no minus
+_OPEN_BAND = re.compile(rf"([<>]=?|[≤≥]) ?{_EDGE}|{_EDGE}\+")
 _BAND = re.compile(
-    rf"[\[(]?{_EDGE} ?([-\u2013\u2014_]|to) ?{_EDGE}[\])]?|[\[(]{_EDGE}, ?{_EDGE}[\])]"
-    rf"|([<>]=?|[≤≥]) ?{_EDGE}|{_EDGE}\+"
+    rf"[\[(]?{_EDGE} ?([-\u2013\u2014_]|to) ?{_EDGE}[\])]?|[\[(]{_EDGE}, ?{_EDGE}[\])]|{_OPEN_BAND.pattern}"
 )
 
 
@@ -70,12 +73,14 @@ class Judgement:
         reason: Why the column is of doubtful use, as a clause such as "it holds dates or times".
         gap_words: In a column of text, the words such as NA that stand for a missing value.
         distinct: In a column of text, the number of different values.
+        bands: In a column of bands, such as 10-14 and 15+, its categories in rising order.
     """
 
     kind: Kind
     reason: str = ""
     gap_words: tuple[str, ...] = ()
     distinct: int = 0
+    bands: tuple[str, ...] = ()
 
 
 def judge_column(name: str, cells: pd.Series) -> Judgement:
@@ -206,16 +211,31 @@ def _judge_text(cells: pd.Series, strays: pd.Series) -> Judgement:
 
     if mostly(_DATE) or (distinct > FEW_VALUES and mostly(re.compile(_TIME, re.IGNORECASE))):
         return Judgement(Kind.DATES, "it holds dates or times")
-    # Bands such as 10-14 and 65+ are categories, also beside a few single values, as in 0, 1, 2 and 3+.
-    others = [text for text in texts if not _BAND.fullmatch(text)]
-    has_bands = len(others) < distinct and len(others) <= FEW_VALUES
-    is_banded = has_bands and (mostly(_BAND) or all(map(is_numeral, others)))
+    # Bands such as 10-14 are categories, and so are a few counts with an open end, such as 0, 1, 2 and 3+.
+    closed = [text for text in texts if not _OPEN_BAND.fullmatch(text)]
+    is_capped_count = len(closed) < distinct <= FEW_VALUES and all(text.isdecimal() for text in closed)
+    is_banded = is_capped_count or mostly(_BAND)
     if not is_banded and 2 * counts[list(map(is_numeral, texts))].sum() >= counts.sum():
         reason = f"it holds numbers, but {stray_cell(strays)}"
         return Judgement(Kind.MIXED, reason, words, distinct)
     if distinct > (MAX_CATEGORIES if is_banded else min(MAX_CATEGORIES, max(FEW_VALUES, cells.count() // 2))):
         return _free_text(distinct, cells)
-    return Judgement(Kind.CATEGORIES, "", words, distinct)
+    return Judgement(Kind.CATEGORIES, "", words, distinct, _in_rising_order(texts) if is_banded else ())
+
+
+def _in_rising_order(texts: Sequence[str]) -> tuple[str, ...]:
+    """Bands and single values in their order; or nothing, unless each ends before the next one starts."""
+    ends = {}
+    for text in texts:
+        edges = [Notation(".", ",").read(edge) for edge in _NUMBER_IN_BAND.findall(text)]
+        numbers = [edge for edge in edges if edge is not None]
+        if not (_BAND.fullmatch(text) or text.isdecimal()) or len(numbers) < len(edges):
+            return ()
+        low = -np.inf if text.startswith(("<", "≤")) else numbers[0]
+        ends[text] = (low, np.inf if text.startswith((">", "≥")) or text.endswith("+") else numbers[-1])
+    order = sorted(ends, key=ends.__getitem__)
+    edges_in_order = [edge for text in order for edge in ends[text]]
+    return tuple(order) if edges_in_order == sorted(edges_in_order) else ()
 
 
 def _free_text(distinct: int, cells: pd.Series) -> Judgement:

@@ -69,7 +69,7 @@ def as_frame(X: Table, names: Sequence[str] | None = None) -> pd.DataFrame:
 
 
 def plain_cells(cells: pd.Series) -> pd.Series:
-    """The cells with each number of single precision as its shortest decimal, and Arrow's text as Python's."""
+    """The cells with each float32 as its shortest decimal, and with Arrow's text as Python's."""
     dtype = cells.dtype
     if dtype.kind == "f" and dtype.itemsize < 8:
         narrow = cells.to_numpy(dtype=f"f{dtype.itemsize}", na_value=np.nan)
@@ -80,7 +80,9 @@ def plain_cells(cells: pd.Series) -> pd.Series:
         if str(dtype).startswith("dictionary"):
             return plain_cells(cells.array.__arrow_array__().to_pandas().set_axis(cells.index))
         return cells.astype(object).where(cells.notna(), None)
-    if dtype == object and not {np.float32, np.float16}.isdisjoint(map(type, cells.to_numpy())):
+    if pd.api.types.is_object_dtype(dtype) and not {np.float32, np.float16}.isdisjoint(
+        map(type, cells.to_numpy())
+    ):
         wide = [float(str(cell)) if isinstance(cell, np.floating) else cell for cell in cells.to_numpy()]
         return pd.Series(wide, cells.index, dtype=object)
     return cells

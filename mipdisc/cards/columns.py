@@ -18,7 +18,7 @@ class Source:
 
     column: Column
     values: Values
-    is_ordered: bool = False  # of categories: whether `column.categories` is an order that the user gave
+    is_ordered: bool = False  # of categories: whether `column.categories` is in order, as given or as bands
     is_boolean: bool = False
     gap_words: tuple[str, ...] = ()  # of categories: the texts, such as NA, that were read as missing
 
@@ -37,7 +37,7 @@ def read_sources(frame: pd.DataFrame, forced: Collection[str]) -> tuple[list[Sou
             sources.append(Source(Column(name), read_values(cells, Column(name)), is_boolean=is_boolean))
         # A line lists its categories in full, so a few numbers mixed with words can mislead nobody.
         elif kind is Kind.CATEGORIES or (kind is Kind.MIXED and judgement.distinct <= FEW_VALUES):
-            sources.append(_categories(name, cells, judgement.gap_words))
+            sources.append(_categories(name, cells, judgement))
         elif name in forced:
             raise InputError(f"column {name!r} cannot be forced onto the card: {judgement.reason}")
         else:
@@ -45,7 +45,11 @@ def read_sources(frame: pd.DataFrame, forced: Collection[str]) -> tuple[list[Sou
     return sources, left_out
 
 
-def _categories(name: str, cells: pd.Series, gap_words: tuple[str, ...]) -> Source:
+def _categories(name: str, cells: pd.Series, judgement: Judgement) -> Source:
+    gap_words = judgement.gap_words
+    if judgement.bands:
+        column = Column(name, judgement.bands)
+        return Source(column, read_values(cells, column), is_ordered=True, gap_words=gap_words)
     is_ordered = isinstance(cells.dtype, pd.CategoricalDtype) and bool(cells.cat.ordered)
     distinct = cells.drop_duplicates()
     declared = distinct if is_ordered else as_texts(distinct).drop_duplicates().astype("category")

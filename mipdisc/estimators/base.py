@@ -130,7 +130,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
 
 def _is_raw_array(X: Table) -> bool:
-    """Whether an array or a list of rows holds cells that a plain conversion to floats would refuse or alter."""
+    """Whether an array or a list of rows holds cells that a conversion to floats would refuse or alter."""
     if not isinstance(X, list | tuple) and not (isinstance(X, np.ndarray) and X.dtype.kind in "OU"):
         return False
     cells = np.asarray(X, dtype=object)

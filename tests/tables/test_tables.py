@@ -160,10 +160,12 @@ def test_labels_in_mixed_case_take_their_usual_spelling(saved):
         assert read_labels(sheet, "y").tolist() == ["yes", "yes", "no", "yes"]
 
 
-def test_na_is_a_name_among_categories_and_a_gap_among_numbers(saved):
-    problem = problem_of(saved(CLEAN.replace("Bonn", "NA").replace("-2", "NA")), missing="median")
-    assert problem.features == ("size", "town=NA")
-    assert problem.X[1].tolist() == [4, 1]
+def test_na_among_categories_is_a_gap_if_gaps_are_treated_and_it_is_not_declared_a_name(saved):
+    path = saved(CLEAN.replace("Bonn", "NA"))
+    assert problem_of(path).features == problem_of(path, ["town"], "drop").features == ("size", "town=NA")
+    with pytest.warns(MipdiscWarning, match="'NA' was read as a missing value"):
+        assert problem_of(saved(CLEAN + "7,NA,no\n"), missing="drop").row_numbers.tolist() == [0, 1, 2, 3]
+    assert problem_of(saved(CLEAN.replace("-2", "NA")), missing="median").X[1].tolist() == [4, 1]
 
 
 def test_codes_can_be_declared_categories(saved):
