@@ -68,7 +68,7 @@ PLANS = [
         [f"QuickTree(){HALF}", f"HullBound(){QUARTER}, if unproved", f"{TREES}, if unproved"],
     ),
     ("plain", {"depth": 2}, [f"QuickTree(){HALF}", TREES]),
-    ("plain", {"depth": 3, "solver": BUILTIN, "start": "given"}, [TREES]),
+    ("plain", {"depth": 3, "solver": BUILTIN, "start": "given"}, ["TreeSearch()"]),
     ("plain", {"depth": 2, "start": "none"}, ["TreeSearch()"]),
     (
         "plain",
