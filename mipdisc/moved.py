@@ -8,10 +8,14 @@ from typing import Any
 _VERDICTS = dict.fromkeys(
     ("Verdict", "CertificateError", "InexactConflictError"), "mipdisc.certificates.verification"
 )
+_READOUT = "mipdisc.formulations.kit.readout:Readout"
 
-# The old module, and the new home of each of its pickled classes.
+# The old module, and the new home of each of its pickled classes. A new name follows a colon.
 MOVED: dict[str, dict[str, str]] = {
     "mipdisc.families.trees": {"ObliqueTrees": "mipdisc.families.oblique_trees"},
+    "mipdisc.formulations.kit.readout.planes": {"PlaneReadout": _READOUT},
+    "mipdisc.formulations.kit.readout.machines": {"MachineReadout": _READOUT},
+    "mipdisc.formulations.kit.readout.oblique": {"TreeReadout": _READOUT},
     "mipdisc.side": {"SideConstraints": "mipdisc.side_constraints"},
     "mipdisc.search.verification": _VERDICTS,
     "mipdisc.proofs": {},
@@ -23,7 +27,8 @@ class _Alias(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name not in MOVED[self.__name__]:
             raise AttributeError(name)
-        return getattr(import_module(MOVED[self.__name__][name]), name)
+        module, _, new_name = MOVED[self.__name__][name].partition(":")
+        return getattr(import_module(module), new_name or name)
 
 
 def add_aliases() -> None:

@@ -27,7 +27,7 @@ weights, then its offset.
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -36,27 +36,28 @@ import pandas as pd
 from mipdisc.arrays import Table
 from mipdisc.encoding import as_frame
 from mipdisc.errors import InputError
+from mipdisc.families import Family
+from mipdisc.families.machines import Machines
+from mipdisc.families.oblique_trees import ObliqueTrees
+from mipdisc.families.planes import ConvexRegion, PlaneList, plane_or_tree
 from mipdisc.files import PathLike, read_json, require_format
 from mipdisc.formulations.kit.algebra import Model
 from mipdisc.formulations.kit.changes import Changes
+from mipdisc.formulations.kit.forms import Form
 from mipdisc.formulations.kit.link import link_of
-from mipdisc.formulations.kit.readout import Form, Readout
-from mipdisc.formulations.kit.readout.machines import MachineReadout
-from mipdisc.formulations.kit.readout.oblique import TreeReadout
-from mipdisc.formulations.kit.readout.planes import PlaneReadout
+from mipdisc.formulations.kit.readout import Readout
 from mipdisc.problem import Problem, as_problem
 from mipdisc.rule import Rule
 from mipdisc.rule.base import BaseRule
 from mipdisc.runs.engines.mip.handover import Handover
 
 NEWEST_FORMAT = 2
-KINDS: dict[str, type[Readout]] = {"machine": MachineReadout, "tree": TreeReadout}  # of format 2
 
 
 @dataclass(frozen=True)
 class ModelMap:
     formulation: str
-    polish: str  # the `how` of `Readout.rule`
+    polish: str
     counts_errors: bool
     variables: list[str]
     integers: list[str]
@@ -102,15 +103,16 @@ class ModelMap:
 def map_of(model: Model, given: Handover, changes: Changes) -> dict[str, Any]:
     link, written = link_of(model), given.written
     problem, matrix = link.sample.problem, written.matrix
+    counts_errors = link.formulation.counts_errors and not changes.objective
     costs = {
         name: cost * written.scale for name, cost in zip(matrix.names, matrix.costs.tolist(), strict=True)
     }
-    weighted, forms = problem.weights != 1, written.readout.saved()
+    weighted, forms = problem.weights != 1, _saved(written.readout)
     return {
         "format": forms.pop("format"),
         "formulation": link.name,
-        "polish": "none" if changes.limits or changes.objective else link.polish,
-        "counts_errors": link.formulation.counts_errors and not changes.objective,
+        "polish": _polish_of(link.family) if counts_errors and not changes.limits else "none",
+        "counts_errors": counts_errors,
         "question": {
             "sha256": _digest(problem),
             "columns": [column.name for column in problem.columns],
@@ -147,14 +149,64 @@ def read_map(path: PathLike) -> ModelMap:
             "cutoff",
             "question",
         )
-        kind = KINDS[document["kind"]] if document["format"] > 1 else PlaneReadout
         return ModelMap(
-            readout=kind.read(document),
+            readout=_readout(document),
             start=Rule.from_dict(document["start"]) if document["start"] else None,
             **{key: document[key] for key in plain},
         )
     except (KeyError, TypeError) as error:
         raise InputError(f"{path} is not a model map, as export writes beside a model: {error!r}") from error
+
+
+def _polish_of(family: Family) -> str:
+    if isinstance(family, PlaneList):
+        return "region" if isinstance(family, ConvexRegion) else "tree"
+    return "widest"
+
+
+def _saved(readout: Readout) -> dict[str, Any]:
+    """The readout's keys in a map file, with the oldest format that has them."""
+    planes, rows, labels, home = readout.planes, readout.rows, readout.labels, readout.home
+    if isinstance(readout.family, Machines):
+        return {"format": 2, "kind": "machine", "classes": planes, "flags": rows[0], "home": home}
+    if isinstance(readout.family, ObliqueTrees):
+        return {
+            "format": 2,
+            "kind": "tree",
+            "options": {name: np.array(value).item() for name, value in asdict(readout.family).items()},
+            "splits": [{"plane": p, "usable": u} for p, u in zip(planes, readout.usable, strict=True)],
+            "leaves": [{"gives": gives, "rows": placed} for gives, placed in zip(labels, rows, strict=True)],
+            "home": home,
+        }
+    levels = [
+        {"weights": plane[:-1], "offset": plane[-1], "gives_positive": label[0], "flags": flags}
+        for plane, label, flags in zip(planes, labels, rows, strict=True)
+    ]
+    return {"format": 1, "planes": levels, "home": home}
+
+
+def _readout(document: Mapping[str, Any]) -> Readout:
+    """The reverse of `_saved`."""
+
+    def each(key: str, part: str) -> list[Any]:
+        return [entry[part] for entry in document[key]]
+
+    home, kind = document["home"], document.get("kind")
+    if kind == "machine":
+        return Readout(Machines(), home, document["classes"], [document["flags"]])
+    if kind == "tree":
+        tree, planes, usable = (
+            ObliqueTrees(**document["options"]),
+            each("splits", "plane"),
+            each("splits", "usable"),
+        )
+        return Readout(tree, home, planes, each("leaves", "rows"), each("leaves", "gives"), usable)
+    planes = [[*level["weights"], level["offset"]] for level in document["planes"]]
+    labels = [[form] for form in each("planes", "gives_positive")]
+    family = plane_or_tree(len(planes))
+    if document["polish"] == "region":  # its planes give the class that is outside
+        family = ConvexRegion(len(planes), (not labels[0][0][0],))
+    return Readout(family, home, planes, each("planes", "flags"), labels)
 
 
 def _digest(problem: Problem) -> str:

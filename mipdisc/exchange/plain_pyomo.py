@@ -12,8 +12,7 @@ from mipdisc.errors import InputError, MipdiscWarning
 from mipdisc.families import NotInFamilyError
 from mipdisc.formulations.kit.algebra import Model, require_unused
 from mipdisc.formulations.kit.changes import Changes, changes_of
-from mipdisc.formulations.kit.link import link_of
-from mipdisc.formulations.kit.readout import readout_of
+from mipdisc.formulations.kit.link import link_of, readout_of
 from mipdisc.result import Result
 from mipdisc.rule import Rule
 from mipdisc.rule.base import BaseRule
@@ -103,8 +102,8 @@ def read_rule(model: Model, *, polish: bool = True) -> Rule:
     with _without_cutoff(model):
         changes = _linear_changes(model) if polish else None
         if changes is None or changes.objective or not changes.limits:
-            how = "none" if changes is None or changes.objective else link.polish
-            rule = readout.rule(problem, values, how)
+            polished = changes is not None and not changes.objective and link.formulation.counts_errors
+            rule = readout.rule(problem, values, polished)
         else:
             written = _handed_over(model, None, changes, deadline).written
             named = {name: values.get(str(id(v)), 0.0) for name, v in written.variables.items()}

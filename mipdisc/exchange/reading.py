@@ -10,7 +10,7 @@ from mipdisc.errors import InputError
 from mipdisc.exchange.layouts import LAYOUTS, UNSTATED
 from mipdisc.exchange.model_map import ModelMap, read_map
 from mipdisc.files import PathLike
-from mipdisc.formulations.kit.readout import evaluate
+from mipdisc.formulations.kit.forms import evaluate
 from mipdisc.problem import Problem
 from mipdisc.result import Result
 from mipdisc.runs.engines.mip.claims import NO_REAL_RULE, false_claim
@@ -68,7 +68,7 @@ def _take_values(
     whole = {name: float(round(values.get(name, 0.0))) for name in known.integers}
     if any(abs(value - values.get(name, 0.0)) > 1e-3 for name, value in whole.items()):
         raise InputError("the solution is fractional: it solves the LP relaxation, not the model")
-    rule = known.readout.rule(problem, values | whole, known.polish)
+    rule = known.readout.rule(problem, values | whole, known.polish != "none")
     outcome.rule = problem.best(outcome.rule, rule)
     outcome.model_objective = objective = float(f"{evaluate(known.objective, values | whole):.15g}")
     slacks = known.readout.slacks(problem, values | whole)

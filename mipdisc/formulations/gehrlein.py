@@ -26,7 +26,6 @@ from mipdisc.families.machines import Machines, scores_of
 from mipdisc.formulations.kit.algebra import Assignment, Model, add_common_names, minimise_errors, scorer
 from mipdisc.formulations.kit.builder import finish, formulation
 from mipdisc.formulations.kit.link import PROOF_SHARE, Link, proof_first
-from mipdisc.formulations.kit.readout.machines import MachineReadout
 from mipdisc.formulations.kit.sample import sample_of
 from mipdisc.formulations.kit.scaling import whitened
 from mipdisc.geometry.machine_margin import leads_of
@@ -70,9 +69,7 @@ def build_gehrlein(problem: Problem, *, margin: float | None = None, cuts: bool 
     add_common_names(
         model, sample, {label: (a[k], model.b[k]) for k, label in enumerate(problem.labels)}, model.z
     )
-    return finish(
-        model, sample, family=family, readout=MachineReadout, assign=_assign, margin=rounds, scope=scope
-    )
+    return finish(model, sample, family=family, assign=_assign, margin=rounds, scope=scope)
 
 
 def _assign(model: Model, link: Link, rule: LinearMachine) -> Assignment:

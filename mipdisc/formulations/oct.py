@@ -59,7 +59,7 @@ from mipdisc.formulations.kit.big_m import farthest
 from mipdisc.formulations.kit.builder import finish, formulation
 from mipdisc.formulations.kit.link import Link, proof_first
 from mipdisc.formulations.kit.placement import axis
-from mipdisc.formulations.kit.readout.oblique import TreeReadout, leaves_under
+from mipdisc.formulations.kit.readout import leaves_under
 from mipdisc.formulations.kit.registry import Options
 from mipdisc.formulations.kit.sample import Sample, sample_of
 from mipdisc.formulations.kit.scaling import standardised, whitened
@@ -141,9 +141,7 @@ def build_oct(
     if split_price:
         _add_price(model, sample, depth, float(split_price))
     add_common_names(model, sample, {m: (split.a, split.b) for m, split in model.split.items()}, model.e)
-    return finish(
-        model, sample, family=family, readout=TreeReadout, assign=_assign, margin=rounds, scope=scope
-    )
+    return finish(model, sample, family=family, assign=_assign, margin=rounds, scope=scope)
 
 
 def _add_plane(split: Model, sample: Sample, extent: float) -> None:

@@ -15,7 +15,8 @@ from pyomo.opt import WriterFactory
 from mipdisc.deadline import Deadline
 from mipdisc.errors import InputError
 from mipdisc.formulations.kit.algebra import Model, Term
-from mipdisc.formulations.kit.readout import Readout, readout_of
+from mipdisc.formulations.kit.link import readout_of
+from mipdisc.formulations.kit.readout import Readout
 from mipdisc.solvers.matrix import Matrix
 
 CUTOFF = "cutoff"

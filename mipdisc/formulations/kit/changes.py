@@ -11,9 +11,13 @@ import pyomo.environ as pyo
 from scipy.optimize import linprog
 
 from mipdisc.errors import InputError
+from mipdisc.families.planes import PlaneList
 from mipdisc.formulations.kit.algebra import Model, Term
-from mipdisc.formulations.kit.link import link_of, snapshot_of
-from mipdisc.formulations.kit.readout import Form, evaluate, form_of, names_in, readout_of
+from mipdisc.formulations.kit.forms import Form, Values, evaluate, form_of, names_in
+from mipdisc.formulations.kit.link import link_of, readout_of, snapshot_of
+from mipdisc.formulations.kit.readout import Readout
+from mipdisc.geometry.polish import levels_of
+from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 
 TOLERANCE = 1e-9
@@ -76,7 +80,7 @@ class Changes:
         if not readout.variables() <= values.keys():  # the builder's map sets only binaries, as do the limits
             return rule
         limited = names_in(limit.form for limit in self.limits)
-        if self.scale_free and readout.only_rescales(problem, rule, values, limited):
+        if self.scale_free and _only_rescales(readout, problem, rule, values, limited):
             return rule
         held = readout.rule(problem, values)
         return held if held and problem.errors(held) <= problem.errors(rule) else None
@@ -150,3 +154,19 @@ def _limit(form: Form, low: float | None, high: float | None, binaries: frozense
 
 def _is_homogeneous(limit: Limit) -> bool:
     return all(math.isinf(end) or end == limit.form[0] for end in (limit.low, limit.high))
+
+
+def _only_rescales(readout: Readout, problem: Problem, rule: Rule, values: Values, limited: set[str]) -> bool:
+    """Whether the values are the rule's own but for scale, as far as the `limited` variables can tell."""
+    if not isinstance(readout.family, PlaneList):
+        return limited.isdisjoint(readout.variables())
+    offsets = names_in(plane[-1] for plane in readout.planes)
+    with_offsets = bool(limited & (offsets - names_in(*(plane[:-1] for plane in readout.planes))))
+    ours, theirs = (
+        [np.append(level.weights, level.offset * with_offsets) for level in levels]
+        for levels in (levels_of(problem, rule), readout.levels(problem, values))
+    )
+    return len(ours) == len(theirs) and all(
+        np.allclose(a * np.linalg.norm(b), b * np.linalg.norm(a), rtol=1e-7, atol=0)
+        for a, b in zip(ours, theirs, strict=True)
+    )

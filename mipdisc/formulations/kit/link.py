@@ -1,6 +1,6 @@
 """What ties a plain Pyomo model to its problem."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, SupportsIndex
 
@@ -10,10 +10,12 @@ from pyomo.repn import generate_standard_repn
 from mipdisc.bounds import Scope
 from mipdisc.errors import InputError
 from mipdisc.families import Family
+from mipdisc.families.machines import Machines
+from mipdisc.families.oblique_trees import ObliqueTrees
 from mipdisc.families.planes import OnePlane
 from mipdisc.formulations.kit.algebra import Assignment, Model, Term
-from mipdisc.formulations.kit.readout import Readout
-from mipdisc.formulations.kit.readout.planes import PlaneReadout
+from mipdisc.formulations.kit.forms import Form, Namer, form_of
+from mipdisc.formulations.kit.readout import Readout, leaves_under
 from mipdisc.formulations.kit.registry import Formulation, formulation_named, require_number
 from mipdisc.formulations.kit.sample import Sample
 from mipdisc.formulations.kit.snapshot import Snapshot
@@ -94,7 +96,6 @@ class Link:
         name: The name of its formulation.
         assign: From (model, link, rule) to pairs of a variable and its value; to none if the model has no
             place for the rule. Variables that it leaves out are found by solving the model for them.
-        readout: The way back, from the variables to a rule.
         scope: The rules that are solutions of the model, and that the solver's bound therefore covers.
     """
 
@@ -102,7 +103,6 @@ class Link:
     name: str = ""
     family: Family = field(default_factory=OnePlane)
     assign: Callable[[Model, "Link", Any], Assignment] = assign_wrong
-    readout: type[Readout] = PlaneReadout
     binaries: Binaries = field(default_factory=Binaries)
     margin: Margin = field(default_factory=Margin)
     scope: Scope = Scope.MODEL
@@ -110,11 +110,6 @@ class Link:
     @property
     def formulation(self) -> Formulation:
         return formulation_named(self.name)
-
-    @property
-    def polish(self) -> str:
-        """How its solutions are polished, in the words of its readout, or "none"."""
-        return self.readout.polish_for(self.family) if self.formulation.counts_errors else "none"
 
     def __deepcopy__(self, _: object) -> "Link":
         return self  # it holds no component, so a clone of the model can share it
@@ -149,3 +144,41 @@ def link_of(model: Model) -> Link:
 
 def snapshot_of(model: Model) -> Snapshot:
     return model.mipdisc_snapshot
+
+
+def readout_of(model: Model, name_of: Namer) -> Readout:
+    """The model's planes and pattern as forms, in which `name_of` names the variables.
+
+    The planes come from the common names. A list of planes declares its pattern in `Link.binaries`. A tree
+    must have the `z[row, leaf]` that places the rows, and the `c[class, leaf]` that labels the leaves.
+    """
+    link = model.mipdisc_link
+    family, sample, problem = link.family, link.sample, link.sample.problem
+
+    def forms(groups: Iterable[Iterable[Term]]) -> list[list[Form]]:
+        return [[form_of(term, name_of) for term in group] for group in groups]
+
+    planes, home = forms(plane_terms(model)), sample.home.tolist()
+    if isinstance(family, Machines):
+        return Readout(family, home, planes, forms([(model.wrong[row] for row in sample.rows)]))
+    if isinstance(family, ObliqueTrees):
+        leaves, columns = leaves_under(1, family.depth), problem.column_of.tolist()
+        placed = forms([model.z[row, leaf].expr for row in sample.rows] for leaf in leaves)
+        gives = forms([model.c[k, leaf] for k in range(len(problem.labels))] for leaf in leaves)
+        usable = [[1] * len(columns)] * len(planes)
+        if problem.constraints.max_features:
+            usable = [[s.used.get(c, 0) for c in columns] for s in model.split.values()]
+        return Readout(family, home, planes, placed, gives, forms(usable))
+    levels, binaries = range(1, family.depth + 1), link.binaries
+    flags = forms([binaries.flag(model, level, row) for row in sample.rows] for level in levels)
+    return Readout(family, home, planes, flags, forms([binaries.gives_positive(model, d)] for d in levels))
+
+
+def plane_terms(model: Model) -> list[list[Term]]:
+    """For each of the model's planes, its entries of `weight` and then its `offset`."""
+    link = model.mipdisc_link
+    problem = link.sample.problem
+    if not model.offset.is_indexed():
+        return [[*(model.weight[feature] for feature in problem.features), model.offset]]
+    keys = problem.labels if isinstance(link.family, Machines) else list(model.offset)
+    return [[*(model.weight[key, name] for name in problem.features), model.offset[key]] for key in keys]

@@ -13,8 +13,9 @@ from mipdisc.bounds import Bound
 from mipdisc.deadline import Deadline
 from mipdisc.families import Family
 from mipdisc.formulations.kit.algebra import Model, Term
+from mipdisc.formulations.kit.forms import Values
 from mipdisc.formulations.kit.link import Link
-from mipdisc.formulations.kit.readout import Values
+from mipdisc.formulations.kit.readout import Readout
 from mipdisc.formulations.kit.sample import Sample
 from mipdisc.geometry.frame import build_frame
 from mipdisc.geometry.polish import Level
@@ -47,7 +48,7 @@ class Cuts(ABC):
 
     @abstractmethod
     def against(
-        self, model: Model, link: Link, readout: Any, values: Values, deadline: Deadline
+        self, model: Model, link: Link, readout: Readout, values: Values, deadline: Deadline
     ) -> Iterator[Term]:
         """Cuts against a solution whose pattern no real rule has; none if one has it."""
 

@@ -12,9 +12,9 @@ from mipdisc.arrays import Ints, Mask
 from mipdisc.deadline import Deadline
 from mipdisc.formulations.kit.algebra import Model, Term
 from mipdisc.formulations.kit.cuts.base import TARGETS, ClassCuts, pair_conflicts
+from mipdisc.formulations.kit.forms import Values
 from mipdisc.formulations.kit.link import Link
-from mipdisc.formulations.kit.readout import Values
-from mipdisc.formulations.kit.readout.machines import MachineReadout
+from mipdisc.formulations.kit.readout import Readout
 from mipdisc.formulations.kit.sample import Sample
 from mipdisc.geometry.machine_margin import MOST_WEIGHTS, lifted_rows
 from mipdisc.geometry.separation import separate
@@ -28,7 +28,7 @@ class MachineCuts(ClassCuts):
             model.conflict.add(cut)
 
     def against(
-        self, model: Model, link: Link, readout: MachineReadout, values: Values, deadline: Deadline
+        self, model: Model, link: Link, readout: Readout, values: Values, deadline: Deadline
     ) -> Iterator[Term]:
         sample, held = link.sample, readout.held(link.sample.problem, values)
         conflicts = pair_conflicts(sample.problem, held, deadline)[0]

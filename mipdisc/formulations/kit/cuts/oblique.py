@@ -19,9 +19,9 @@ from mipdisc.arrays import Ints
 from mipdisc.deadline import Deadline
 from mipdisc.formulations.kit.algebra import Model, Term
 from mipdisc.formulations.kit.cuts.base import ClassCuts, conflicts_on, equal_points
+from mipdisc.formulations.kit.forms import Values
 from mipdisc.formulations.kit.link import Link
-from mipdisc.formulations.kit.readout import Values
-from mipdisc.formulations.kit.readout.oblique import TreeReadout
+from mipdisc.formulations.kit.readout import Readout
 
 
 class TreeCuts(ClassCuts):
@@ -42,10 +42,11 @@ class TreeCuts(ClassCuts):
                     model.conflict.add(model.z[i, t] == model.z[j, t])
 
     def against(
-        self, model: Model, link: Link, readout: TreeReadout, values: Values, deadline: Deadline
+        self, model: Model, link: Link, readout: Readout, values: Values, deadline: Deadline
     ) -> Iterator[Term]:
         sample, problem = link.sample, link.sample.problem
-        for rows, usable, sides, level in readout.claims(problem, values):
+        for claim in readout.claims(problem, values):
+            (sides, level), rows, usable = claim.as_problem(problem, values), claim.rows, claim.usable
             taken = set(problem.column_of[usable].tolist())
             for conflict in conflicts_on(sides, level, usable, deadline):
                 groups = [sample.standing_for(rows[conflict[sides.y[conflict] == side]]) for side in (0, 1)]

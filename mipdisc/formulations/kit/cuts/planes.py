@@ -7,10 +7,10 @@ from mipdisc.bounds import Bound
 from mipdisc.deadline import Deadline
 from mipdisc.formulations.kit.algebra import Model, Term
 from mipdisc.formulations.kit.cuts.base import Cuts, RootCuts, conflicts_on
+from mipdisc.formulations.kit.forms import Values
 from mipdisc.formulations.kit.link import Link
 from mipdisc.formulations.kit.reaching import add_reaching_cuts
-from mipdisc.formulations.kit.readout import Values
-from mipdisc.formulations.kit.readout.planes import PlaneReadout
+from mipdisc.formulations.kit.readout import Readout
 from mipdisc.geometry.margin import usable_features
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
@@ -32,7 +32,7 @@ class PlaneCuts(Cuts):
                 model.conflict.add(_waived(model, link, level, conflict) >= 1)
 
     def against(
-        self, model: Model, link: Link, readout: PlaneReadout, values: Values, deadline: Deadline
+        self, model: Model, link: Link, readout: Readout, values: Values, deadline: Deadline
     ) -> Iterator[Term]:
         problem = link.sample.problem
         for level in readout.levels(problem, values):

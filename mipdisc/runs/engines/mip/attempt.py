@@ -12,8 +12,8 @@ from mipdisc.families.planes import OnePlane
 from mipdisc.files import naming
 from mipdisc.formulations.kit.algebra import Model
 from mipdisc.formulations.kit.changes import Changes
+from mipdisc.formulations.kit.forms import Values
 from mipdisc.formulations.kit.link import link_of
-from mipdisc.formulations.kit.readout import Values
 from mipdisc.result import ModelSize
 from mipdisc.rule import Rule
 from mipdisc.runs.engines.mip.claims import called_infeasible, false_claim, not_believed, scale_trouble

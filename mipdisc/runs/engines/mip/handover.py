@@ -7,8 +7,8 @@ from pathlib import Path
 from mipdisc.deadline import Deadline
 from mipdisc.formulations.kit.algebra import Model
 from mipdisc.formulations.kit.changes import Changes
+from mipdisc.formulations.kit.forms import Values
 from mipdisc.formulations.kit.link import link_of
-from mipdisc.formulations.kit.readout import Values
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 from mipdisc.runs.engines.mip.repair import repaired

@@ -13,8 +13,9 @@ from scipy import sparse
 from mipdisc.arrays import Floats
 from mipdisc.deadline import Deadline
 from mipdisc.formulations.kit.algebra import Model
+from mipdisc.formulations.kit.forms import Values, form_of
 from mipdisc.formulations.kit.link import link_of
-from mipdisc.formulations.kit.readout import Values, form_of
+from mipdisc.formulations.kit.readout import Claim
 from mipdisc.heuristics.constrained import TINY, Cone, Limits, fewest_wrong
 from mipdisc.heuristics.effort import Effort
 from mipdisc.problem import Problem
@@ -71,8 +72,8 @@ def _dived(model: Model, written: Written, guide: Values, deadline: Deadline) ->
     """
     matrix, sample = written.matrix, link_of(model).sample
     forms = [form_of(model.wrong[row], lambda v: written.names.get(id(v))) for row in sample.rows]
-    if scores := written.readout.scores(sample.problem):
-        forms += scores.flags
+    if len(written.readout.planes) == 1 == len(written.readout.rows):
+        forms += written.readout.rows[0]
     when_wrong = {name: float(factor > 0) for _, factors in forms for name, factor in factors.items()}
     values = None
     for fixed in {name: x for name, x in when_wrong.items() if guide.get(name) == x}, {}:
@@ -96,17 +97,22 @@ def _dived(model: Model, written: Written, guide: Values, deadline: Deadline) ->
 
 def _searched(problem: Problem, written: Written, known: Values, deadline: Deadline) -> Values | None:
     """The values of the rows' binaries for the heuristic's plane, with the other variables as in `known`."""
-    matrix, scores = written.matrix, written.readout.scores(problem)
-    if scores is None or deadline.expired:
+    matrix, readout = written.matrix, written.readout
+    is_simple = len(readout.planes) == 1 == len(readout.rows) and all(len(f) <= 1 for _, f in readout.rows[0])
+    if not is_simple or deadline.expired:
         return None
-    plane, plane_shift = matrix.of_forms(scores.plane)
-    flags, flag_shift = matrix.of_forms(scores.flags)
+    plane, plane_shift = matrix.of_forms(readout.planes[0])
+    flags, flag_shift = matrix.of_forms(readout.rows[0])
+    home = np.array(readout.home)
+    live = np.flatnonzero(home >= 0)
+    first = live[np.unique(home[live], return_index=True)[1]]
+    signed = Claim(readout.planes[0], first, problem.y[first], np.ones(len(problem.features), dtype=bool))
     in_plane, in_flags = np.unique(plane.indices), np.unique(flags.indices)
     searched = {matrix.names[column] for column in (*in_plane, *in_flags)}
     others = {name: value for name, value in known.items() if name not in searched}
 
     # The plane's variables get one more coordinate, t > 0, which multiplies every constant.
-    rows = scores.rows @ np.column_stack([plane[:, in_plane].toarray(), plane_shift])
+    rows = signed.signed_rows(problem) @ np.column_stack([plane[:, in_plane].toarray(), plane_shift])
     factors, most = _upper_limits(matrix, in_plane, others)
     if (most >= -TINY).all() and not plane_shift.any():  # a small enough multiple of any plane keeps these
         factors, most = factors[most <= TINY], most[most <= TINY]
@@ -122,7 +128,9 @@ def _searched(problem: Problem, written: Written, known: Values, deadline: Deadl
     # Each flag is a binary or its complement, so the transpose of `flags` is its inverse.
     factors, most = _upper_limits(matrix, in_flags, others)
     factors = factors @ flags[:, in_flags].T
-    weights = scores.costs * np.where(is_fixed & (flag_shift > 0.5), TINY, 1.0)
+    weights = np.bincount(home[live], problem.weights[live]) * np.where(
+        is_fixed & (flag_shift > 0.5), TINY, 1.0
+    )
     effort = Effort(deadline, np.random.default_rng(0), 1.0)
     wrong = fewest_wrong(rows, weights, cone, Limits(factors.tocsr(), most + factors @ flag_shift), effort)
     if wrong is None:

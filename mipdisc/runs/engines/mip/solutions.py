@@ -9,8 +9,8 @@ from scipy import sparse
 from mipdisc.deadline import Deadline
 from mipdisc.formulations.kit.algebra import Model
 from mipdisc.formulations.kit.changes import Changes
+from mipdisc.formulations.kit.forms import Values
 from mipdisc.formulations.kit.link import link_of
-from mipdisc.formulations.kit.readout import Values
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 from mipdisc.solvers.writer import Written
@@ -23,9 +23,10 @@ def rule_behind(
 ) -> Rule | None:
     """A solution's real rule, or None if it has none that keeps every constraint."""
     link = link_of(model)
-    problem, how = link.sample.problem, link.polish if polished and not changes.objective else "none"
-    if how == "none" or not changes.limits:
-        return written.readout.rule(problem, values, how, deadline)
+    problem = link.sample.problem
+    polished = polished and link.formulation.counts_errors and not changes.objective
+    if not polished or not changes.limits:
+        return written.readout.rule(problem, values, polished, deadline)
     kept = real_solution(model, written, values, deadline)
     if not kept:
         return None
@@ -70,8 +71,8 @@ def widened(
 ) -> tuple[Rule, Values] | None:
     """Fix which rows are held, and move the planes away from them as far as every constraint allows."""
     blocks, constants = [], []
-    for rows, forms in written.readout.margins(problem, pattern):
-        plane, shift = written.matrix.of_forms(forms)
+    for claim in written.readout.claims(problem, pattern):
+        rows, (plane, shift) = claim.signed_rows(problem), written.matrix.of_forms(claim.plane)
         blocks.append(sparse.csr_array(rows) @ plane)
         constants.append(rows @ shift)
     margins = sparse.vstack(blocks, format="csr"), np.concatenate(constants)
