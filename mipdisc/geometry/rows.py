@@ -74,10 +74,10 @@ class Rows:
     def merged(self, *, cancel: bool = True) -> Self:
         """Equal rows of one class become one row, and rows without weight are dropped.
 
-        A rule gives equal rows one label. So with `cancel`, equal rows of two opposite classes lose the weight
-        that they have in common, which is added to `lost`. That is not done under a cap, which needs to know
-        the class of each error. The rows are ordered by the first occurrence of their point, and then by class.
-        Checkpoints refer to rows by their place in that order.
+        A rule gives equal rows one label. So with `cancel`, equal rows of two opposite classes lose the
+        weight that they have in common, which is added to `lost`. That is not done under a cap, which needs
+        to know the class of each error. The rows are ordered by the first occurrence of their point, and
+        then by class. Checkpoints refer to rows by their place in that order.
         """
         first, copies = distinct_rows(self.points)
         if len(first) == len(self) and self.weights.all():

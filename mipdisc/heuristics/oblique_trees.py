@@ -193,7 +193,7 @@ class _TreeSearch:
         """Add columns up to the limit, each among those with which least squares fits the sides best."""
         if self.limit == len(self.columns):
             return self.columns
-        sides = Rows(self.rows.points[rows], above, weights)
+        sides = Rows.of_arrays(self.rows.points[rows], above, weights)
         screen = Screen(sides, self.problem.column_of, len(self.problem.columns))
         while len(chosen) < self.limit:
             ranked = [
