@@ -91,9 +91,12 @@ def _free_name(name: str, column: str, taken: Collection[str]) -> str:
 def sql(
     rule_file: Annotated[Path, file_argument("RULE.json", "A rule or a card that --save wrote.")],
     gives: Annotated[str, flag("WHAT", "label; or, for a card, score or risk.")] = "label",
+    dialect: Annotated[
+        str | None, flag("NAME", "sqlite, duckdb, postgres or mysql. The default runs on the first three.")
+    ] = None,
 ) -> None:
     """Print a saved rule as one SQL expression over the table's columns."""
-    sys.stdout.buffer.write(f"{mipdisc.Rule.load(rule_file).to_sql(gives)}\n".encode())
+    sys.stdout.buffer.write(f"{mipdisc.Rule.load(rule_file).to_sql(gives, dialect)}\n".encode())
     sys.stdout.buffer.flush()
 
 

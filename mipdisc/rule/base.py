@@ -13,6 +13,7 @@ from mipdisc.arrays import Floats, Ints, Label, Mask, Table
 from mipdisc.encoding import Column, as_frame, encode
 from mipdisc.errors import InputError
 from mipdisc.files import PathLike, write_json
+from mipdisc.rule.sql import rule_sql
 
 
 class BaseRule(ABC):
@@ -76,11 +77,15 @@ class BaseRule(ABC):
         """Write the rule as JSON, for `Rule.load`."""
         write_json(path, self.to_dict())
 
-    def to_sql(self, gives: str = "label") -> str:
-        """One SQL expression over the table's columns. A card can also give its "score" or its "risk"."""
-        from mipdisc.rule.sql import rule_sql
+    def to_sql(self, gives: str = "label", dialect: str | None = None) -> str:
+        """One SQL expression over the table's columns.
 
-        return rule_sql(self, gives)
+        Args:
+            gives: "label"; or, for a card, "score" or "risk".
+            dialect: "sqlite", "duckdb", "postgres" or "mysql", which is also MariaDB's. By default the
+                expression runs on the first three, and MySQL refuses it.
+        """
+        return rule_sql(self, gives, dialect)
 
     def __str__(self) -> str:
         return self.text()

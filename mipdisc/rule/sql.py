@@ -1,13 +1,18 @@
-"""A rule as one SQL expression over the table's columns. It is standard SQL, tested in SQLite and DuckDB."""
+"""A rule as one SQL expression over the table's columns, which gives what `predict` gives.
+
+Where `predict` refuses a row, the expression gives NULL for a gap and raises an error for other text among
+numbers. This module writes the rule's logic, and `sql_dialects` says how each database reads a cell.
+"""
 
 import math
 import re
+import sys
 import unicodedata
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 
@@ -15,9 +20,13 @@ from mipdisc.arrays import Label
 from mipdisc.column_kinds import category_name
 from mipdisc.encoding import Column, as_categories, gap_words
 from mipdisc.errors import InputError, require_choice
-from mipdisc.rule.base import BaseRule
-from mipdisc.rule.card import Card
+from mipdisc.numerals import GAPS_AMONG_NUMBERS, Notation
 from mipdisc.rule.condition import COMPARISONS, Condition
+from mipdisc.rule.sql_dialects import Dialect, dialect_named
+
+if TYPE_CHECKING:
+    from mipdisc.rule.base import BaseRule
+    from mipdisc.rule.card import Card
 
 ROUNDING = 2.0**-53  # of one operation on doubles
 LONGEST_SUM = 40  # longer sums are bracketed in parts, since databases limit the depth of an expression
@@ -28,77 +37,180 @@ _AS_BOOLEANS = {
     "true": ("true", "1"),
     "false": ("false", "0"),
 }
+_OR = "\n    OR "
+_TRUTH_VALUES = {"true": "1", "false": "0"}
+_INFINITIES = {
+    f"{sign}{word}": f"{sign}{sys.float_info.max}" for sign in ("", "-") for word in ("inf", "infinity")
+}
 
 Cases = list[tuple[str, str]]  # the tests of a CASE, each with its result
 
 
-def rule_sql(rule: BaseRule, gives: str = "label") -> str:
+def rule_sql(rule: "BaseRule", gives: str = "label", dialect: str | None = None) -> str:
     require_choice("result for SQL", gives, ("label", "score", "risk"))
-    used = set(rule.used_columns)
-    if len({name.lower() for name in used}) < len(used):
-        raise InputError(
-            "the rule uses two columns whose names differ only in case, which SQL cannot tell apart"
-        )
-    if isinstance(rule, Card):
-        return _card(rule, gives)
+    document, database = rule.to_dict(), dialect_named(dialect)
+    writer: _CardWriter | _PlaneWriter
+    if document.get("kind") == "card":
+        writer = _CardWriter(cast("Card", rule), database)
+        return _case(writer.checks(), writer.result(gives))
     if gives != "label":
         raise InputError(f"only a card has SQL for its {gives}")
-    document, writer = rule.to_dict(), _PlaneWriter(rule)
+    writer = _PlaneWriter(rule, database)
     kinds = {"machine": writer.machine, "tree": lambda saved: writer.tree(saved["root"])}
     cases, otherwise = kinds.get(document.get("kind", ""), writer.plane_list)(document)
-    needed = [column.name for column in rule.columns if column.name in used and column.fill is None]
-    gaps = [(_joined(" OR ", [f"{_name(name)} IS NULL" for name in needed]), "NULL")] if needed else []
-    return _case([*gaps, *cases], otherwise)
+    gaps = [writer.is_gap(column) for column in writer.used if column.fill is None]
+    return _case([*writer.checks(), *_null_if(gaps), *cases], otherwise)
 
 
-def _card(card: Card, gives: str) -> str:
-    columns = {column.name: column for column in card.columns}
-    terms = [
-        f"CASE WHEN {_condition(condition, columns[condition.column])} THEN {points} ELSE 0 END"
-        for condition, points in card.lines
-    ]
-    total = "(\n    " + "\n  + ".join(terms) + "\n)" if terms else "(0 + 0)"
-    if gives == "score":
-        return total
-    if gives == "risk":
-        risks = [(row.total, row.risk) for row in card.every_total()]
-        return f"CASE {total}\n" + "".join(f"  WHEN {t} THEN {_number(risk)}\n" for t, risk in risks) + "END"
-    negative, positive = (_label(label, card.labels) for label in card.labels)
-    return f"CASE WHEN {total} >= {card.threshold} THEN {positive} ELSE {negative} END"
+class _CellWriter:
+    """The tests and values of single cells, for one rule in one dialect."""
+
+    words = _TRUTH_VALUES  # the texts that are numbers, with their values
+
+    def __init__(self, rule: "BaseRule", dialect: Dialect) -> None:
+        self.dialect, self.labels = dialect, rule.leaf_labels
+        names = set(rule.used_columns)
+        self.used = [column for column in rule.columns if column.name in names]
+        if len({name.lower() for name in names}) < len(names):
+            raise InputError(
+                "the rule uses two columns whose names differ only in case, which SQL cannot tell apart"
+            )
+        if len({name.encode()[: dialect.longest_name] for name in names}) < len(names):
+            raise InputError(
+                f"the rule uses two columns whose names share their first {dialect.longest_name} bytes, "
+                "which PostgreSQL cannot tell apart: rename one, or name another database with --dialect"
+            )
+
+    def checks(self) -> Cases:
+        """The cases that stop a database where it would otherwise misread a column in silence.
+
+        An expression has no standard way to raise an error, so it takes the absolute value of the least
+        integer, which overflows.
+        """
+        faults = [fault for column in self.used for fault in self._faults(column)]
+        tests = list(self.dialect.first_tests)
+        if faults:
+            tests.append(
+                "/* An overflow here means that a column is absent, or has text among its numbers. */\n    "
+                f"ABS(CASE WHEN {_joined(_OR, faults)}\n    THEN -9223372036854775807 - 1 ELSE 0 END) > 0"
+            )
+        return _null_if(tests)
+
+    def _faults(self, column: Column) -> list[str]:
+        dialect, readable = self.dialect, [*GAPS_AMONG_NUMBERS, *self.words]
+        if column.categories:
+            faults = [dialect.is_absent(column, column.name in (*column.categories, *gap_words(column)))]
+        else:
+            stray = dialect.is_stray(column)
+            faults = [stray and f"{dialect.word(column)} NOT IN ({dialect.literals(readable)}) AND {stray}"]
+            # An absent column of any other name is caught as stray text.
+            if Notation().read(column.name) is not None or re.fullmatch(r"[-+.\d\seE]+", column.name):
+                faults.append(dialect.is_absent(column, False))
+        return [fault for fault in faults if fault]
+
+    def is_gap(self, column: Column) -> str:
+        dialect = self.dialect
+        text = dialect.category(column) if column.categories else dialect.word(column)
+        words = gap_words(column) if column.categories else GAPS_AMONG_NUMBERS
+        among = f" OR {text} IN ({dialect.literals(words)})" if words else ""
+        return f"({dialect.name(column)} IS NULL{among})"
+
+    def is_among(self, column: Column, chosen: Collection[str]) -> str:
+        """Whether a cell is one of these categories, in any spelling that `predict` would take for it."""
+        text, literals = self.dialect.category(column), self.dialect.literals
+        others = [category for category in column.categories if category not in chosen]
+        variants = pd.Series(
+            [variant for category in chosen for variant in _variants(category)], dtype=object
+        )
+        spellings = variants[as_categories(variants, column.categories).isin(chosen)].tolist()
+        booleans = [word for category in chosen for word in _AS_BOOLEANS.get(category.lower(), ())]
+        plain = [s for s in spellings if s in chosen or not _stem(s)] + [
+            b for b in booleans if b not in others
+        ]
+        test = f"{text} IN ({literals(plain)})"
+        if stems := [stem for s in spellings if s not in chosen and (stem := _stem(s))]:
+            clashes = [other for other in others if _stem(other) in stems]
+            exception = f" AND {text} NOT IN ({literals(clashes)})" if clashes else ""
+            return f"({test} OR {self.dialect.without_last_zeros(text)} IN ({literals(stems)}){exception})"
+        return test
+
+    def label(self, label: Label) -> str:
+        """The results of a CASE have one type, so labels of mixed types are all text."""
+        if all(isinstance(other, bool) for other in self.labels):
+            return str(label).upper()
+        if all(isinstance(other, Real) and not isinstance(other, bool) for other in self.labels):
+            return str(label)
+        return self.dialect.literal(str(label))
 
 
-def _condition(condition: Condition, column: Column) -> str:
-    """A comparison with NULL is not true, just as a missing value does not meet a condition."""
-    gap = f"{_name(column.name)} IS NULL"
-    if column.categories:
-        gap = f"COALESCE({_as_text(column)}, '') IN ({_texts(gap_words(column))})"
-    if condition.test in COMPARISONS:
-        test = f"{_as_number(column)} {condition.test} {_number(condition.value)}"
-    elif condition.test == "in":
-        test = _is_among(column, condition.value)
-    else:
-        test = gap if condition.test == "missing" else f"NOT ({gap})"
-    return f"{test} OR {gap}" if condition.or_missing else test
+class _CardWriter(_CellWriter):
+    words = _TRUTH_VALUES | _INFINITIES
+
+    def __init__(self, card: "Card", dialect: Dialect) -> None:
+        super().__init__(card, dialect)
+        self.card = card
+
+    def result(self, gives: str) -> str:
+        card, columns = self.card, {column.name: column for column in self.used}
+        terms = [
+            self._points(condition, columns[condition.column], points) for condition, points in card.lines
+        ]
+        total = "(\n    " + "\n  + ".join(terms) + "\n)" if terms else "(0 + 0)"
+        if gives == "score":
+            return total
+        if gives == "risk":
+            risks = "".join(f"  WHEN {row.total} THEN {_number(row.risk)}\n" for row in card.every_total())
+            return f"CASE {total}\n{risks}END"
+        negative, positive = map(self.label, card.labels)
+        return f"CASE WHEN {total} >= {card.threshold} THEN {positive} ELSE {negative} END"
+
+    def _points(self, condition: Condition, column: Column, points: int) -> str:
+        """A gap is looked for first, since only CASE is sure to keep it from the cast to a number."""
+        for_gap = points if condition.or_missing or condition.test == "missing" else 0
+        gap = f"CASE WHEN {self.is_gap(column)} THEN {for_gap}"
+        if condition.test in COMPARISONS:
+            number = self.dialect.number(column, self.words, isinstance(condition.value, bool))
+            test = f"{number} {condition.test} {_number(condition.value)}"
+        elif condition.test == "in":
+            test = self.is_among(column, condition.value)
+        else:
+            return f"{gap} ELSE {points if condition.test == 'known' else 0} END"
+        return f"{gap}\n      WHEN {test} THEN {points} ELSE 0 END"
 
 
-class _PlaneWriter:
+class _PlaneWriter(_CellWriter):
     """The cases of the rules that are made of planes, from their saved form."""
 
-    def __init__(self, rule: BaseRule) -> None:
-        self.labels = rule.leaf_labels
+    def __init__(self, rule: "BaseRule", dialect: Dialect) -> None:
+        super().__init__(rule, dialect)
         self.features = [
             (column, category)
             for column in rule.columns
             for category in (column.categories[1:] if column.categories else (None,))
         ]
 
+    def _faults(self, column: Column) -> list[str]:
+        """`predict` refuses an infinite value, which a database that refuses other text would accept."""
+        if column.categories or self.dialect.is_stray(column):
+            return super()._faults(column)
+        return [f"{self.dialect.word(column)} IN ({self.dialect.literals(_INFINITIES)})"]
+
+    def _feature(self, column: Column, category: str | None) -> str:
+        if category is not None:
+            gap = f" OR {self.is_gap(column)}" if column.fill == category else ""
+            return f"CASE WHEN {self.is_among(column, [category])}{gap} THEN 1e0 ELSE 0e0 END"
+        number = self.dialect.number(column, self.words)
+        if column.fill is None:
+            return number
+        return f"CASE WHEN {self.is_gap(column)} THEN {_number(column.fill)} ELSE {number} END"
+
     def plane_list(self, document: dict[str, Any]) -> tuple[Cases, str]:
-        cases = [(self._above(_exactly(p)), _label(p["label"], self.labels)) for p in document["planes"]]
-        return cases, _label(document["otherwise"], self.labels)
+        cases = [(self._above(_exactly(p)), self.label(p["label"])) for p in document["planes"]]
+        return cases, self.label(document["otherwise"])
 
     def tree(self, node: dict[str, Any]) -> tuple[Cases, str]:
         if "weights" not in node:
-            return [], _label(node["label"], self.labels)
+            return [], self.label(node["label"])
         cases, otherwise = self.tree(node["below"])
         return [(self._above(_exactly(node)), _case(*self.tree(node["above"]))), *cases], otherwise
 
@@ -108,8 +220,8 @@ class _PlaneWriter:
         for place, own in enumerate(scores[:-1]):
             leads = ([a - b for a, b in zip(later, own, strict=True)] for later in scores[place + 1 :])
             unbeaten = _joined(" AND ", [f"NOT ({self._above(lead)})" for lead in leads])
-            cases.append((unbeaten, _label(self.labels[place], self.labels)))
-        return cases, _label(self.labels[-1], self.labels)
+            cases.append((unbeaten, self.label(self.labels[place])))
+        return cases, self.label(self.labels[-1])
 
     def _above(self, plane: Sequence[Fraction]) -> str:
         """`predict` is exact, and a database rounds. So a score within rounding of 0 is not above it."""
@@ -119,11 +231,14 @@ class _PlaneWriter:
             return "1 = 1" if offset < 0 else "1 = 0"
         if len(terms) == 1 and terms[0][2] is None:
             with suppress(OverflowError):
-                return _beyond(_feature(*terms[0][1:]), terms[0][0], offset)
-        products = [f"{_number(weight)} * {_feature(column, category)}" for weight, column, category in terms]
-        sizes = _joined(" + ", [_number(abs(offset)), *(f"ABS({product})" for product in products)])
+                return _beyond(self._feature(*terms[0][1:]), terms[0][0], offset)
+        products = [
+            f"{_number(weight)} * {self._feature(column, category)}" for weight, column, category in terms
+        ]
+        sizes = _joined("\n    + ", [_number(abs(offset)), *(f"ABS({product})" for product in products)])
         rounding = f"{1.1 * (len(terms) + 4) * ROUNDING:.1e}"
-        return f"{_joined(' + ', [*products, _number(-offset)])}\n    > {rounding} * ({sizes})"
+        score = _joined("\n    + ", [*products, _number(-offset)])
+        return f"{score}\n    > {rounding} * ({sizes})"
 
 
 def _exactly(plane: dict[str, Any]) -> list[Fraction]:
@@ -137,32 +252,6 @@ def _beyond(value: str, weight: Fraction, offset: Fraction) -> str:
     if weight * Fraction(repr(last)) > offset:
         last = math.nextafter(last, -math.inf if weight > 0 else math.inf)
     return f"{value} {'>' if weight > 0 else '<'} {_number(last)}"
-
-
-def _feature(column: Column, category: str | None) -> str:
-    if category is not None:
-        gap = f" OR {_name(column.name)} IS NULL" if column.fill == category else ""
-        return f"CASE WHEN {_is_among(column, [category])}{gap} THEN 1e0 ELSE 0e0 END"
-    return (
-        _as_number(column)
-        if column.fill is None
-        else f"COALESCE({_as_number(column)}, {_number(column.fill)})"
-    )
-
-
-def _is_among(column: Column, chosen: Collection[str]) -> str:
-    """Whether a cell is one of these categories, in any spelling that `predict` would take for it."""
-    text, others = _as_text(column), [category for category in column.categories if category not in chosen]
-    variants = pd.Series([variant for category in chosen for variant in _variants(category)], dtype=object)
-    spellings = variants[as_categories(variants, column.categories).isin(chosen)].tolist()
-    booleans = [word for category in chosen for word in _AS_BOOLEANS.get(category.lower(), ())]
-    plain = [s for s in spellings if s in chosen or not _stem(s)] + [b for b in booleans if b not in others]
-    test = f"{text} IN ({_texts(plain)})"
-    if stems := [stem for s in spellings if s not in chosen and (stem := _stem(s))]:
-        clashes = [other for other in others if _stem(other) in stems]
-        exception = f" AND {text} NOT IN ({_texts(clashes)})" if clashes else ""
-        return f"({test} OR RTRIM({text}, '0') IN ({_texts(stems)}){exception})"
-    return test
 
 
 def _variants(category: str) -> list[str]:
@@ -185,6 +274,10 @@ def _case(cases: Cases, otherwise: str) -> str:
     return f"CASE\n{''.join(lines)}  ELSE {otherwise}\nEND" if cases else otherwise
 
 
+def _null_if(tests: Sequence[str]) -> Cases:
+    return [(_joined(_OR, tests), "NULL")] if tests else []
+
+
 def _joined(operator: str, parts: Sequence[str]) -> str:
     if len(parts) > LONGEST_SUM:
         starts = range(0, len(parts), LONGEST_SUM)
@@ -192,40 +285,7 @@ def _joined(operator: str, parts: Sequence[str]) -> str:
     return operator.join(parts)
 
 
-def _as_number(column: Column) -> str:
-    return f"CAST({_name(column.name)} AS DOUBLE PRECISION)"
-
-
-def _as_text(column: Column) -> str:
-    return f"TRIM(CAST({_name(column.name)} AS VARCHAR))"
-
-
 def _number(value: Any) -> str:
     """A long number gets an exponent, which makes it a double: a DECIMAL would be rounded twice."""
     text = repr(float(value)).removesuffix(".0")
     return text if "e" in text or len(text) < 10 else f"{text}e0"
-
-
-def _label(label: Label, labels: Collection[Label]) -> str:
-    """The results of a CASE have one type, so labels of mixed types are all text."""
-    if all(isinstance(other, bool) for other in labels):
-        return str(label).upper()
-    if all(isinstance(other, Real) and not isinstance(other, bool) for other in labels):
-        return str(label)
-    return _quoted(str(label), "'")
-
-
-def _texts(texts: Sequence[str]) -> str:
-    return ", ".join(_quoted(text, "'") for text in dict.fromkeys(texts))
-
-
-def _name(name: str) -> str:
-    if not name:
-        raise InputError("the rule uses a column without a name, which SQL cannot refer to")
-    return _quoted(name, '"')
-
-
-def _quoted(text: str, quote: str) -> str:
-    if "\0" in text:
-        raise InputError(f"SQL cannot hold the NUL character in {text!r}")
-    return quote + text.replace(quote, 2 * quote) + quote

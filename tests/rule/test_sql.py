@@ -1,4 +1,4 @@
-"""The SQL of every kind of rule, run in SQLite and in DuckDB, against `predict`."""
+"""The SQL of every kind of rule, run in SQLite, DuckDB, PostgreSQL and MariaDB, against `predict`."""
 
 import itertools
 import math
@@ -8,31 +8,84 @@ from contextlib import closing
 import duckdb
 import numpy as np
 import pandas as pd
+import psycopg
+import pymysql
 import pytest
 
 from mipdisc import InputError, Plane, Rule
 from mipdisc.encoding import Column
 from mipdisc.rule.card import Card, Line, Risk
 from mipdisc.rule.condition import COMPARISONS, Condition
+from tests import databases
+from tests.command import refusal, run
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*never saw")
 TENTHS = pd.DataFrame(itertools.product(np.arange(-5, 6) / 10, repeat=3), columns=list("abc"))
-ODD = ['a "b"', "it's; --", "größe %s ?", "select"]
+ODD = ['a "b"` \\', "it\\'s; --", "größe %s ? /*", "select"]
+REFUSALS = (sqlite3.OperationalError, duckdb.Error, psycopg.Error, pymysql.Error)
+OPENERS = {
+    "sqlite": lambda: closing(sqlite3.connect(":memory:")),
+    "duckdb": lambda: duckdb.connect(config={"threads": 1}),
+    "postgres": databases.postgresql,
+    "mysql": databases.mariadb,
+}
+TYPES = {"b": "BOOLEAN", "i": "BIGINT", "f": "DOUBLE PRECISION", "O": "TEXT"}
 
 
-@pytest.fixture(params=["sqlite", "duckdb"])
+class Database:
+    def __init__(self, name, connection):
+        self.name, self.cursor = name, connection.cursor()
+
+    def fill(self, frame, declared=None):
+        """Make the table t. In a column of objects a NaN is stored, and in a column of floats it is NULL."""
+        quote, mark = "`" if self.name == "mysql" else '"', "?" if self.name in ("sqlite", "duckdb") else "%s"
+        columns = [
+            f"{quote}{name.replace(quote, 2 * quote)}{quote} {declared or TYPES[cells.dtype.kind]}"
+            for name, cells in frame.items()
+        ]
+        self.cursor.execute("DROP TABLE IF EXISTS t")
+        self.cursor.execute(f"CREATE TABLE t(place INTEGER, {', '.join(columns)})")
+        cells = frame if declared else frame.astype(object).where(frame.notna(), None)
+        rows = [(place, *row) for place, row in enumerate(cells.to_numpy(dtype=object).tolist())]
+        marks = f"({', '.join([mark] * len(rows[0]))})"
+        values = [cell for row in rows for cell in row]
+        self.cursor.execute(f"INSERT INTO t VALUES {', '.join([marks] * len(rows))}", values)
+
+    def select(self, expression):
+        self.cursor.execute(f"SELECT {expression} FROM t ORDER BY place")
+        return [value for (value,) in self.cursor.fetchall()]
+
+    def __call__(self, rule, frame, gives="label", declared=None, portable=True):
+        """What this database's dialect gives. The default must give the same or, if not `portable`, fail."""
+        self.fill(frame, declared)
+        own = self.select(rule.to_sql(gives, self.name))
+        if portable and self.name != "mysql":
+            assert self.select(rule.to_sql(gives)) == own
+        else:
+            with pytest.raises(REFUSALS, match="use the dialect mysql" if self.name == "mysql" else None):
+                self.select(rule.to_sql(gives))
+        return own
+
+    def refuses(self, rule, frame, declared=None):
+        self.fill(frame, declared)
+        for dialect in (None, self.name):
+            with pytest.raises(REFUSALS):
+                self.select(rule.to_sql(dialect=dialect))
+
+
+@pytest.fixture(params=list(OPENERS), scope="module")
 def query(request):
-    """The value of an expression for each row of a frame."""
+    with OPENERS[request.param]() as connection:
+        yield Database(request.param, connection)
 
-    def run(expression, frame):
-        with closing(sqlite3.connect(":memory:") if request.param == "sqlite" else duckdb.connect()) as base:
-            if request.param == "sqlite":
-                frame.to_sql("t", base, index=False)
-            else:
-                base.register("t", frame)
-            return [value for (value,) in base.execute(f"SELECT {expression} FROM t").fetchall()]
 
-    return run
+def card_of(column, *conditions):
+    lines = tuple(Line(condition, 2**k) for k, condition in enumerate(conditions))
+    return Card(lines, 1, ("no", "yes"), (Risk(0, 1, 0, 0.1), Risk(1, 1, 1, 0.9)), (column,))
+
+
+def objects(name, cells):
+    return pd.DataFrame({name: pd.Series(cells, dtype=object)})
 
 
 def planes_of_every_kind(rng, features, labels):
@@ -54,17 +107,18 @@ def planes_of_every_kind(rng, features, labels):
     return [kind | {"features": list(features)} for kind in kinds]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_rows_exactly_on_planes_of_decimal_weights(query, seed):
     for document in planes_of_every_kind(np.random.default_rng(seed), "abc", [0, 1, 2]):
         rule = Rule.from_dict(document)
-        assert query(rule.to_sql(), TENTHS) == rule.predict(TENTHS).tolist()
+        assert query(rule, TENTHS) == rule.predict(TENTHS).tolist()
 
 
 def test_plain_floating_point_would_not_agree(query):
     rule = Rule(("a", "b", "c"), (Plane((0.1, 0.2, 0.3), 0.06, True),), False)
-    naive = query("0.1 * a + 0.2 * b + 0.3 * c > 0.06", TENTHS)
-    assert naive != query(rule.to_sql(), TENTHS) == rule.predict(TENTHS).tolist()
+    query.fill(TENTHS)
+    naive = query.select("0.1 * a + 0.2 * b + 0.3 * c > 0.06")
+    assert naive != query(rule, TENTHS) == rule.predict(TENTHS).tolist()
 
 
 @pytest.mark.parametrize(
@@ -73,30 +127,35 @@ def test_plain_floating_point_would_not_agree(query):
 def test_a_plane_on_one_column_agrees_to_the_last_bit(query, weight, offset):
     rule, edge = Rule(("x",), (Plane((weight,), offset, "up"),), "down"), offset / weight
     frame = pd.DataFrame({"x": edge + math.ulp(edge) * np.arange(-3, 4)})
-    assert query(rule.to_sql(), frame) == rule.predict(frame).tolist()
+    assert query(rule, frame) == rule.predict(frame).tolist()
     assert set(rule.predict(frame)) == {"up", "down"}
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_gaps_categories_and_odd_names(query, seed):
-    rng, kinds = np.random.default_rng(seed), ("plain", "o'clock", "é\n%", '"')
+    rng, kinds = np.random.default_rng(seed), ("plain", "o'clock", "é\n%", '"\\')
     columns = [
         Column(ODD[0], fill=0.1),
         Column(ODD[1], kinds, "o'clock"),
         Column(ODD[2], ("only",)),
         Column(ODD[3]),
     ]
-    cells = [[0.3, -0.2, None], [*kinds, " o'clock ", "e\u0301\n%", "new", None], ["only"], [-1, 0, 1]]
+    cells = [
+        [0.3, -0.2, None],
+        [*kinds, " o'clock\r", "O'Clock", "e\n%", "", "NA", "e\u0301\n%", "new", None],
+        ["only"],
+        [-1, 0, 1],
+    ]
     frame = pd.DataFrame(itertools.product(*cells), columns=ODD)
     saved = {"columns": [vars(column) for column in columns]}
     for document in planes_of_every_kind(rng, [name for c in columns for name in c.features], ODD[:3]):
         rule = Rule.from_dict(document | saved)
-        assert query(rule.to_sql(), frame) == rule.predict(frame).tolist()
+        assert query(rule, frame) == rule.predict(frame).tolist()
 
 
 def test_a_gap_that_predict_refuses_gives_null(query):
     rule = Rule(("a", "b"), (Plane((1, 0), 0, "up"),), "down")
-    assert query(rule.to_sql(), pd.DataFrame({"a": [1, None, -1], "b": None})) == ["up", None, "down"]
+    assert query(rule, pd.DataFrame({"a": [1, None, -1], "b": None})) == ["up", None, "down"]
 
 
 @pytest.mark.parametrize(
@@ -118,15 +177,16 @@ def test_a_category_matches_in_every_spelling(query, categories, cells):
     column, frame = Column("grade", categories), pd.DataFrame({"grade": cells})
     planes = [Plane(weights, 0.5, k) for k, weights in enumerate(np.eye(len(categories) - 1), 1)]
     rule = Rule(column.features, planes[::-1], 0, (column,))
-    assert query(rule.to_sql(), frame) == rule.predict(frame).tolist()
+    assert query(rule, frame) == rule.predict(frame).tolist()
 
 
 def test_the_widest_rule_and_a_constant_one(query):
-    rng, names = np.random.default_rng(0), [f"x{j}" for j in range(1000)]
-    rule = Rule(names, (Plane(rng.normal(size=1000), 0, 1),), "none")
-    frame = pd.DataFrame(rng.normal(size=(9, 1000)), columns=names)
-    assert query(rule.to_sql(), frame) == [str(label) for label in rule.predict(frame)]
-    assert query(Rule(("a",), (), -1).to_sql(), TENTHS[:2]) == [-1, -1]
+    width = 1000 if query.name == "sqlite" else 90  # only SQLite's limit on depth is within reach
+    rng, names = np.random.default_rng(0), [f"x{j}" for j in range(width)]
+    rule = Rule(names, (Plane(rng.normal(size=width), 0, 1),), "none")
+    frame = pd.DataFrame(rng.normal(size=(9, width)), columns=names)
+    assert query(rule, frame) == [str(label) for label in rule.predict(frame)]
+    assert query(Rule(("a",), (), -1), TENTHS[:2]) == [-1, -1]
 
 
 def test_a_cards_label_score_and_risk(query):
@@ -140,9 +200,97 @@ def test_a_cards_label_score_and_risk(query):
     cells = itertools.product([0, 0.1, 0.2, None], ["b", "it's ", "2.0", "new", " ", "NA", None])
     later = pd.DataFrame(cells, columns=[number, text])
     assert set(card.predict(later)) == set(card.labels)
-    assert query(card.to_sql(), later) == card.predict(later).tolist()
-    assert query(card.to_sql("score"), later) == card.totals(later).tolist()
-    assert list(map(float, query(card.to_sql("risk"), later))) == pytest.approx(card.risks(later), abs=1e-15)
+    assert query(card, later) == card.predict(later).tolist()
+    assert query(card, later, "score") == card.totals(later).tolist()
+    assert list(map(float, query(card, later, "risk"))) == pytest.approx(card.risks(later), abs=1e-15)
+
+
+@pytest.mark.parametrize("declared", ["FLOAT4", "DOUBLE PRECISION", "DECIMAL(20, 10)", "TEXT"])
+def test_a_value_on_a_cut_stays_there_in_every_type(query, declared):
+    values = [0.1, 0.3, 0.7, -1.1, 0.0, 12345.67, 0.12345678, 1234567.9, 0.0000254]
+    card = card_of(Column("x"), *(Condition("x", test, v) for v in values for test in (">", ">=")))
+    frame = objects("x", list(map(str, values)) if declared == "TEXT" else values)
+    assert query(card, frame, "score", declared) == card.totals(frame).tolist()
+
+
+def test_planes_in_single_precision(query):
+    for document in planes_of_every_kind(np.random.default_rng(0), "abc", [0, 1, 2]):
+        rule = Rule.from_dict(document)
+        assert query(rule, TENTHS, declared="FLOAT4") == rule.predict(TENTHS.astype("float32")).tolist()
+
+
+def test_boolean_columns(query):
+    frame, plane = objects("new", [True, False, None]), Rule(("new",), (Plane((1,), 0.5, 1),), 0)
+    card = card_of(Column("new"), Condition("new", "=", True), Condition("new", "=", False))
+    assert query(card, frame, "score", "BOOLEAN") == [1, 2, 0]
+    assert query(plane, frame, declared="BOOLEAN", portable=query.name != "postgres") == [1, 0, None]
+    assert query(plane, objects("new", ["TRUE", "false"])) == [1, 0]
+
+
+def test_a_stored_nan_is_a_gap_and_infinity_is_a_number_only_on_a_card(query):
+    if query.name == "mysql":
+        pytest.skip("MySQL can store neither")
+    card = card_of(Column("x"), Condition("x", ">", 5), Condition("x", "<=", -5), Condition("x", "missing"))
+    frame = objects("x", [math.nan, math.inf, -math.inf, 0.0])
+    assert query(card, frame, "score", "DOUBLE PRECISION") == card.totals(frame).tolist() == [4, 1, 2, 0]
+    plane = Rule(("x",), (Plane((1,), 5, 1),), 0)
+    assert query(plane, frame[:1], declared="DOUBLE PRECISION") == [None]
+    query.refuses(plane, frame[1:], "DOUBLE PRECISION")
+
+
+def test_the_blanks_of_an_imported_file_are_gaps(query):
+    frame = objects("x", ["", " ", "NA", "n/a", "NaN", "?", None, " -7 ", "+1.5e1", ".5", "9.", "-2E-3"])
+    card = card_of(Column("x"), Condition("x", "<=", 1), Condition("x", ">", 1, or_missing=True))
+    assert query(card, frame, "score") == card.totals(frame).tolist()
+    filled = Rule(("x",), (Plane((1,), 1, 1),), 0, (Column("x", fill=3.0),))
+    assert query(filled, frame) == filled.predict(frame).tolist()
+    assert query(Rule(("x",), filled.planes, 0), frame) == [None] * 7 + [0, 1, 0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "cell", ["many", "1,5", "$5", "7 kg", "10-14", "65+", "1.2.2024", "-", ".", "e5", "--5"]
+)
+def test_text_among_numbers_is_an_error(query, cell):
+    query.refuses(Rule(("x",), (Plane((1,), 1, 1),), 0), objects("x", ["1", cell]))
+    query.refuses(card_of(Column("x"), Condition("x", ">", 0)), objects("x", ["1", cell]))
+
+
+@pytest.mark.parametrize("name", ["debt", "Debt ratio", "2019", "na", "true", "own", *ODD[:2]])
+def test_an_absent_column_is_an_error(query, name):
+    text = Column(name, ("own", "rent"))
+    query.refuses(Rule((name,), (Plane((1,), 1, 1),), 0), objects("other", ["1"]))
+    query.refuses(Rule(text.features, (Plane((1,), 0.5, 1),), 0, (text,)), objects("other", ["1"]))
+    query.refuses(card_of(text, Condition(name, "in", ["rent"])), objects("other", ["1"]))
+
+
+def test_a_column_may_hold_its_own_name(query):
+    card = card_of(Column("smoker", ("smoker", "never")), Condition("smoker", "in", ["smoker"]))
+    assert query(card, objects("smoker", ["never", "smoker"])) == ["no", "yes"]
+    rule = Rule(("1",), (Plane((1,), 1.5, 1),), 0)
+    assert query(rule, pd.DataFrame({"1": [2.5, 1.0, 0.5]})) == [1, 0, 0]
+
+
+def test_labels_stay_text_whatever_the_database_makes_of_backslashes(query):
+    modes = {
+        "postgres": ["SET standard_conforming_strings = off", "RESET standard_conforming_strings"],
+        "mysql": ["SET sql_mode = 'NO_BACKSLASH_ESCAPES,ANSI'", "SET sql_mode = DEFAULT"],
+    }
+    labels = ["C:\\new\\", "\\' OR ''='"]
+    rule, frame = Rule(("x",), (Plane((1,), 0, labels[1]),), labels[0]), pd.DataFrame({"x": [0, 1]})
+    assert query(rule, frame) == labels
+    assert query(Rule(("x",), (), labels[0]), frame) == labels[:1] * 2
+    for mode in modes.get(query.name, ()):
+        query.cursor.execute(mode)
+        assert query.select(rule.to_sql(dialect=query.name)) == labels
+
+
+def test_the_command_takes_a_dialect(tmp_path):
+    rule = Rule(("x",), (Plane((1,), 0, 1),), 0)
+    rule.save(tmp_path / "rule.json")
+    assert (
+        run("sql", tmp_path / "rule.json", "--dialect", "MariaDB").out == rule.to_sql(dialect="mysql") + "\n"
+    )
+    assert "postgres" in refusal("sql", tmp_path / "rule.json", "--dialect", "access")
 
 
 def test_duckdb_reads_yes_and_no_as_booleans(tmp_path):
@@ -153,7 +301,13 @@ def test_duckdb_reads_yes_and_no_as_booleans(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("names", "cause"), [(("a", "A"), "only in case"), (("a", "\0"), "NUL"), (("a", ""), "name")]
+    ("names", "cause"),
+    [
+        (("a", "A"), "only in case"),
+        (("a", "\0"), "NUL"),
+        (("a", ""), "name"),
+        (("a" * 63, "a" * 64), "63 bytes"),
+    ],
 )
 def test_names_that_sql_cannot_hold_are_refused(names, cause):
     with pytest.raises(InputError, match=cause):
