@@ -23,6 +23,10 @@ weights, then its offset.
 - A `tree` has its `options`; `splits`, each with a `plane` and its `usable` features; and `leaves`, each
   with forms that are 1 for the class that it `gives` and for its `rows`. Nodes are listed level by level,
   the lower side first.
+
+Format 3 is either of those with one more key, and is written only when that key is needed.
+
+- `products`: The quadratic part of the objective, as a list of `[variable, variable, factor]`.
 """
 
 import hashlib
@@ -43,7 +47,7 @@ from mipdisc.families.planes import ConvexRegion, PlaneList, plane_or_tree
 from mipdisc.files import PathLike, read_json, require_format
 from mipdisc.formulations.kit.algebra import Model
 from mipdisc.formulations.kit.changes import Changes
-from mipdisc.formulations.kit.forms import Form
+from mipdisc.formulations.kit.forms import Form, evaluate
 from mipdisc.formulations.kit.link import link_of
 from mipdisc.formulations.kit.readout import Readout
 from mipdisc.problem import Problem, as_problem
@@ -51,7 +55,7 @@ from mipdisc.rule import Rule
 from mipdisc.rule.base import BaseRule
 from mipdisc.runs.engines.mip.handover import Handover
 
-NEWEST_FORMAT = 2
+NEWEST_FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,11 @@ class ModelMap:
     cutoff: float | None
     start: BaseRule | None
     question: dict[str, Any]
+    products: list[tuple[str, str, float]]
+
+    def objective_at(self, values: Mapping[str, float]) -> float:
+        quadratic = sum(q * values.get(i, 0.0) * values.get(j, 0.0) for i, j, q in self.products)
+        return evaluate(self.objective, values) + quadratic
 
     def problem(self, X: Table | Problem, y: Any, options: Mapping[str, Any]) -> Problem:
         """The exported problem. Its columns, weights and side constraints need not be given again."""
@@ -108,6 +117,10 @@ def map_of(model: Model, given: Handover, changes: Changes) -> dict[str, Any]:
         name: cost * written.scale for name, cost in zip(matrix.names, matrix.costs.tolist(), strict=True)
     }
     weighted, forms = problem.weights != 1, _saved(written.readout)
+    if matrix.quadratic.nnz:
+        terms = matrix.quadratic.todok().items()
+        products = [[matrix.names[i], matrix.names[j], float(q) * written.scale] for (i, j), q in terms]
+        forms |= {"format": 3, "products": products}
     return {
         "format": forms.pop("format"),
         "formulation": link.name,
@@ -152,6 +165,7 @@ def read_map(path: PathLike) -> ModelMap:
         return ModelMap(
             readout=_readout(document),
             start=Rule.from_dict(document["start"]) if document["start"] else None,
+            products=document.get("products", []),
             **{key: document[key] for key in plain},
         )
     except (KeyError, TypeError) as error:

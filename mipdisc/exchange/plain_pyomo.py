@@ -136,10 +136,10 @@ def _handed_over(model: Model, start: Rule | None, changes: Changes, deadline: D
 
 
 def _linear_changes(model: Model) -> Changes | None:
-    """None for a model that only the user's own solver can read, such as one with a quadratic term."""
+    """None for a model that only the user's own solver can read, such as one with a quadratic constraint."""
     try:
         goals = model.component_data_objects(pyo.Objective, active=True)
-        return changes_of(model) if all(goal.polynomial_degree() in (0, 1) for goal in goals) else None
+        return changes_of(model) if all(goal.polynomial_degree() in (0, 1, 2) for goal in goals) else None
     except InputError:
         return None
 

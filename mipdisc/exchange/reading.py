@@ -10,7 +10,6 @@ from mipdisc.errors import InputError
 from mipdisc.exchange.layouts import LAYOUTS, UNSTATED
 from mipdisc.exchange.model_map import ModelMap, read_map
 from mipdisc.files import PathLike
-from mipdisc.formulations.kit.forms import evaluate
 from mipdisc.problem import Problem
 from mipdisc.result import Result
 from mipdisc.runs.engines.mip.claims import NO_REAL_RULE, false_claim
@@ -69,8 +68,9 @@ def _take_values(
     if any(abs(value - values.get(name, 0.0)) > 1e-3 for name, value in whole.items()):
         raise InputError("the solution is fractional: it solves the LP relaxation, not the model")
     rule = known.readout.rule(problem, values | whole, known.polish != "none")
-    outcome.rule = problem.best(outcome.rule, rule)
-    outcome.model_objective = objective = float(f"{evaluate(known.objective, values | whole):.15g}")
+    # Under another objective than the errors, the solver's rule counts even if the start has fewer errors.
+    outcome.rule = problem.best(outcome.rule, rule) if known.counts_errors else rule or outcome.rule
+    outcome.model_objective = objective = float(f"{known.objective_at(values | whole):.15g}")
     slacks = known.readout.slacks(problem, values | whole)
     if known.counts_errors and (doubt := false_claim(problem, slacks, objective, rule)):
         deadline.log.warn(doubt)

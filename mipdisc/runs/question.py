@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -85,6 +85,13 @@ class SolverChoice:
     @cached_property
     def adapter(self) -> Adapter:
         return adapter_for(self.name)
+
+    def for_model(self, model: Any) -> "SolverChoice":
+        """This choice, if the solver takes the model. "auto" moves to a solver that does."""
+        from mipdisc.solvers.features import able_solver  # which imports Pyomo
+
+        able = able_solver(model, self.adapter, may_replace=self.name == "auto" and not self.options)
+        return self if able is self.adapter else replace(self, name=able.name)
 
     @property
     def distrust(self) -> str | None:

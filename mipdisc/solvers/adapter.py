@@ -41,10 +41,19 @@ class Request:
     tee: bool = False  # show the solver's log
 
 
+class Feature(Enum):
+    """What a model may hold that only some solvers take."""
+
+    QP = "a quadratic objective"
+    MIQP = "a quadratic objective in a model with integer variables"
+    SOS = "an SOS constraint"
+
+
 class Start(NamedTuple):
     values: dict[str, float]  # every column, in the model file's order
     objective: float
     activities: list[float]  # the value of every row
+    quadratic: float | None = None  # the quadratic part of the objective, if the objective has one
 
 
 class Solution(NamedTuple):
@@ -118,6 +127,7 @@ class Adapter(FileLayout):
         proves_when_late: Whether its "optimal" holds when it comes after its time has run out.
         wind_down: Seconds past its own time limit that it needs to print its bound, if SIGINT loses that.
         counts_nodes: Whether it always reports its nodes, so that no count means none.
+        features: What it takes beyond a linear model.
         takes_start: Whether it can be given a MIP start.
         untested: Why none of its bounds is taken as a true one, if that is so.
     """
@@ -130,6 +140,7 @@ class Adapter(FileLayout):
     proves_when_late: ClassVar[bool] = True
     wind_down: ClassVar[float] = 0.0
     counts_nodes: ClassVar[bool] = True
+    features: frozenset[Feature] = frozenset()
     takes_start: bool = True
     untested: str | None = None
 

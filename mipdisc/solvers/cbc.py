@@ -12,6 +12,7 @@ from mipdisc.solvers.adapter import (
     START,
     WHOLE,
     Adapter,
+    Feature,
     Request,
     Solution,
     SolverStatus,
@@ -54,6 +55,7 @@ class Cbc(Adapter):
     name = "cbc"
     install = "install the cbc program: apt install coinor-cbc, or brew install cbc"
     layout = re.compile(r"(Optimal|Stopped|Infeasible|Integer infeasible|Unbounded).* objective value")
+    features = frozenset({Feature.SOS})
     tolerance = 1e-5  # it prints some bounds to six digits
     cutoff_options = ("cuto", "inc")  # cutoff and increment, which CBC lets users shorten
     proves_when_late = False  # it can take a step that ran out of time for an infeasible one

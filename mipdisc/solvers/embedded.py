@@ -15,6 +15,7 @@ from mipdisc.errors import extra_command
 from mipdisc.solvers.adapter import (
     ANY,
     Adapter,
+    Feature,
     Request,
     Solution,
     SolverStatus,
@@ -26,6 +27,8 @@ from mipdisc.solvers.adapter import (
 from mipdisc.solvers.workers import PREFIX
 
 MAX_SCIP_THREADS = 64
+# SCIP moves the quadratic part of an objective into a variable of its own, named for the kind of file.
+SCIP_QUADRATIC_PARTS = ("quadobjvar", "qmatrixvar")
 
 
 class Worker(Adapter):
@@ -62,6 +65,7 @@ class Highs(_Embedded):
     package = "highspy"
     install = "run pip install highspy"
     layout = re.compile(r"Model status\n|=obj= ")
+    features = frozenset({Feature.QP})
     cutoff_options = ("objective_bound",)
     # Not here, among others: `user_objective_scale`, under which it reports a scaled bound.
     harmless_options: ClassVar[Mapping[str, str]] = {
@@ -98,6 +102,7 @@ class Scip(_Embedded):
     package = "pyscipopt"
     install = extra_command("scip")
     layout = re.compile(r"solution status:|objective value:|no solution available")
+    features = frozenset(Feature)
     harmless_options: ClassVar[Mapping[str, str]] = {
         "limits/(time|gap|absgap|nodes|totalnodes|stallnodes|solutions|bestsol|restarts|memory)": ANY,
         r"randomization/\w+|lp/threads|display/.+": ANY,
@@ -117,4 +122,9 @@ class Scip(_Embedded):
         claim = (
             "optimal" if "optimal" in heading else "infeasible" if "infeasible" in heading else "unfinished"
         )
-        return Solution(claim, read_pairs(values.splitlines()[1:]) if values else None)
+        lines = [line for line in values.splitlines()[1:] if line.split(" ")[0] not in SCIP_QUADRATIC_PARTS]
+        return Solution(claim, read_pairs(lines) if values else None)
+
+    def start_text(self, start: Start) -> str:
+        own = {} if start.quadratic is None else dict.fromkeys(SCIP_QUADRATIC_PARTS, start.quadratic)
+        return super().start_text(start) + pairs_text(own)

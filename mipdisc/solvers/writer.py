@@ -1,4 +1,4 @@
-"""Write a Pyomo model as a file that every solver reads alike."""
+"""Write a Pyomo model as a file that the solvers read alike."""
 
 import re
 from collections.abc import Iterator
@@ -17,9 +17,11 @@ from mipdisc.errors import InputError
 from mipdisc.formulations.kit.algebra import Model, Term
 from mipdisc.formulations.kit.link import readout_of
 from mipdisc.formulations.kit.readout import Readout
+from mipdisc.solvers.features import features_of
 from mipdisc.solvers.matrix import Matrix
 
 CUTOFF = "cutoff"
+TRANSFORMED_BY = {"Disjunction": "gdp.bigm", "LogicalConstraint": "core.logical_to_linear"}
 OVERTIME = 0.3  # seconds past the deadline in which a small model is still written
 # Readers choke on long names, on letters beyond ASCII, and on names that look like numbers or keywords.
 _SAFE = re.compile(r"[A-Za-z][A-Za-z0-9_()]{0,60}")
@@ -82,6 +84,7 @@ def write_model(
     readable: bool,
 ) -> Written:
     """Write a minimising .lp or .mps file. A cutoff (unit, T) is the row: objective <= T - unit."""
+    _require_algebraic(model)
     kind = path.suffix.lower().removeprefix(".")
     labeler = _Labeler(readable, deadline)
     options: dict[str, Any] = {"labeler": labeler}
@@ -89,17 +92,54 @@ def write_model(
         options["skip_objective_sense"] = True  # glpsol refuses the section, and CBC ignores it
     with PauseGC(), _as_handed_over(model, scale, cutoff) as signed_scale:
         try:
-            _, symbols = WriterFactory(kind)(model, str(path), lambda _: True, options)
+            _, symbols = WriterFactory(kind)(model, str(path), _is_written, options)
         except (ValueError, RuntimeError) as error:
             raise InputError(f"the model cannot be written: {' '.join(str(error).split())}") from error
         labeler.check_time()
+        if features_of(model):
+            _respell(path)
         matrix = Matrix(path, f"c_u_{CUTOFF}_")
+        _require_members(model, matrix, symbols)
         labeler.check_time()
         variables = {name: symbols.bySymbol[name] for name in matrix.names if name != "ONE_VAR_CONSTANT"}
         names = {id(variable): name for name, variable in variables.items()}
         readout = readout_of(model, lambda variable: names.get(id(variable)))
     labeler.check_time()
     return Written(variables, names, matrix, readout, signed_scale)
+
+
+def _is_written(capability: str) -> bool:
+    """Pyomo's writers ask this of each kind of term, and refuse the others by their component's name."""
+    return capability != "quadratic_constraint"
+
+
+def _respell(path: Path) -> None:
+    """SCIP cannot read Pyomo's spelling of a square in .lp, or its repeated heading of SOS in .mps."""
+    text = path.read_text(encoding="utf-8").replace(" ^ 2\n", "^2\n")
+    before, heading, sets = text.partition("\nSOS\n")
+    path.write_text(before + heading + sets.replace("\nSOS\n", "\n"), encoding="utf-8")
+
+
+def _require_algebraic(model: Model) -> None:
+    """Disjunctions and logic have no place in a model file until Pyomo has turned them into constraints."""
+    for component in model.component_objects(active=True):
+        if component.ctype.__name__ in TRANSFORMED_BY and any(part.active for part in component.values()):
+            transformation = TRANSFORMED_BY[component.ctype.__name__]
+            raise InputError(
+                f"{component.name} is a {component.ctype.__name__}, which no solver takes as it is: "
+                f'call pyomo.environ.TransformationFactory("{transformation}").apply_to(model) first'
+            )
+
+
+def _require_members(model: Model, matrix: Matrix, symbols: Any) -> None:
+    """Pyomo leaves a fixed or unused variable out of the file, and a solver would take it for a new one."""
+    for ordered_set in model.component_data_objects(pyo.SOSConstraint, active=True):
+        for variable in ordered_set.get_variables():
+            if symbols.byObject.get(id(variable)) not in matrix.places:
+                raise InputError(
+                    f"the SOS constraint {ordered_set.name} has the variable {variable.name}, which is fixed "
+                    "or in no other constraint: leave it out, or hold it by its bounds"
+                )
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from mipdisc.formulations.kit.link import Link
 from mipdisc.formulations.kit.placement import plane_of
 from mipdisc.formulations.kit.registry import require_number
 from mipdisc.formulations.kit.sample import Sample, sample_of
-from mipdisc.formulations.kit.scaling import standardised, unit_box, whitened
+from mipdisc.formulations.kit.scaling import standardised, unit_box, unscaled, whitened
 
 __all__ = [
     "Deadline",
@@ -28,5 +28,6 @@ __all__ = [
     "scorer",
     "standardised",
     "unit_box",
+    "unscaled",
     "whitened",
 ]

@@ -24,12 +24,16 @@ TOLERANCE = 1e-9
 
 
 class Limit(NamedTuple):
-    """low <= form <= high, divided by `size`, the largest coefficient of a variable that is not binary."""
+    """low <= form <= high, divided by `size`, the largest coefficient of a variable that is not binary.
+
+    An SOS constraint is a limit too, with `is_sos` set. Its form only lists its members, and has no ends.
+    """
 
     form: Form
     low: float
     high: float
     size: float
+    is_sos: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,15 +67,15 @@ class Changes:
     def admitted(self, model: Model, rule: Rule) -> Rule | None:
         """The rule, if it keeps the limits; at the model's scale, if they depend on that.
 
-        None also if it takes a solver to tell, because the limits have variables of the user's own.
+        None also if it takes a solver to tell, because of an SOS or of variables of the user's own.
         """
         if not self.limits:
             return rule
         link = link_of(model)
         problem = link.sample.problem
         values = {_id(variable): value for variable, value in link.assign(model, link, rule)}
-        for form, low, high, _ in self.limits:
-            if not (
+        for form, low, high, _, is_sos in self.limits:
+            if is_sos or not (
                 form[1].keys() <= values.keys()
                 and low - TOLERANCE <= evaluate(form, values) <= high + TOLERANCE
             ):
@@ -90,7 +94,7 @@ class Changes:
         names = sorted({name for limit in self.limits for name in limit.form[1]})
         sides = [
             (sign * np.array([factors.get(name, 0.0) for name in names]), sign * (end - constant))
-            for (constant, factors), low, high, _ in self.limits
+            for (constant, factors), low, high, *_ in self.limits
             for sign, end in ((1, high), (-1, low))
             if math.isfinite(end)
         ]
@@ -122,21 +126,29 @@ class Changes:
 
 def changes_of(model: Model) -> Changes:
     snapshot = snapshot_of(model)
-    if next(model.component_data_objects(pyo.SOSConstraint, active=True), None):
-        raise InputError(
-            "the model has an SOS constraint, which not every solver reads: write it with binaries"
-        )
     rows, variables = snapshot.new_rows(model), snapshot.changed_variables()
     everything = model.component_data_objects(pyo.Var) if rows or variables else ()
     binaries = frozenset(_id(variable) for variable in everything if variable.is_binary())
-    ranges = [(form_of(row.body, _id), row.lb, row.ub) for row in rows]
+    ranges = [(_form_of_row(row), row.lb, row.ub) for row in rows]
     for variable in variables:
         low, high = (variable.value, variable.value) if variable.fixed else variable.bounds
         ranges.append(((0.0, {_id(variable): 1.0}), low, high))
     limits = [_limit(form, low, high, binaries) for form, low, high in ranges]
+    for ordered_set in snapshot.new_ordered_sets(model):
+        members = dict.fromkeys(map(_id, ordered_set.get_variables()), 1.0)
+        limits.append(Limit((0.0, members), -math.inf, math.inf, 1.0, is_sos=True))
     return Changes(
         rows, limits, binaries, not snapshot.same_objective(model), not snapshot.same_otherwise(model)
     )
+
+
+def _form_of_row(row: Term) -> Form:
+    try:
+        return form_of(row.body, _id)
+    except InputError:
+        raise InputError(
+            f"the constraint {row.name} is not linear, so it needs a solver that you call through Pyomo"
+        ) from None
 
 
 def _id(variable: Term) -> str:

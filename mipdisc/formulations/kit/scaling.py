@@ -44,6 +44,11 @@ def standardised(X: Floats, weights: Floats | None = None) -> Scaling:
     return _by_feature(X, X[0] + mean, np.sqrt(np.average((shifted - mean) ** 2, axis=0, weights=weights)))
 
 
+def unscaled(X: Floats) -> Scaling:
+    """The features as they are, so that a model's objective is the one that a paper prints for the table."""
+    return _by_feature(X, np.zeros(X.shape[1]), np.ones(X.shape[1]))
+
+
 def shifted(X: Floats) -> Scaling:
     """The user's own units, with the origin at the medians."""
     return _by_feature(X, np.median(X, axis=0), np.ones(X.shape[1]))

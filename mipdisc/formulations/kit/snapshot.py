@@ -1,5 +1,6 @@
 """A record of a model as it was built, against which the user's changes show."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pyomo.environ as pyo
@@ -16,9 +17,12 @@ class Domain(NamedTuple):
 class Snapshot:
     """It holds the model's own expressions and variables, so a clone's snapshot holds the clone's."""
 
+    ordered_sets: Sequence[Term] = ()  # a snapshot that 0.1.0 pickled has none
+
     def __init__(self, model: Model) -> None:
         self.objectives = [goal.expr for goal in _active(model, pyo.Objective)]
         self.rows = [row.expr for row in _active(model, pyo.Constraint)]
+        self.ordered_sets = _active(model, pyo.SOSConstraint)
         self.variables = _active(model, pyo.Var)
         self.domains = list(map(_domain, self.variables))
         self.parameters = list(map(pyo.value, _active(model, pyo.Param)))
@@ -33,6 +37,11 @@ class Snapshot:
         built = set(map(id, self.rows))
         return [row for row in _active(model, pyo.Constraint) if id(row.expr) not in built]
 
+    def new_ordered_sets(self, model: Model) -> list[Term]:
+        """The SOS constraints that were added."""
+        built = set(map(id, self.ordered_sets))
+        return [each for each in _active(model, pyo.SOSConstraint) if id(each) not in built]
+
     def changed_variables(self) -> list[Term]:
         pairs = zip(self.variables, self.domains, strict=True)
         return [variable for variable, domain in pairs if _domain(variable) != domain]
@@ -40,7 +49,8 @@ class Snapshot:
     def same_otherwise(self, model: Model) -> bool:
         """Whether the number of constraints and the parameters are as they were."""
         parameters = list(map(pyo.value, _active(model, pyo.Param)))
-        return len(_active(model, pyo.Constraint)) == len(self.rows) and parameters == self.parameters
+        count = len(_active(model, pyo.Constraint)) + len(_active(model, pyo.SOSConstraint))
+        return count == len(self.rows) + len(self.ordered_sets) and parameters == self.parameters
 
 
 def _active(model: Model, kind: type) -> list[Term]:

@@ -19,10 +19,11 @@ from pyomo.opt import UnknownSolver
 
 from mipdisc.deadline import Deadline
 from mipdisc.errors import InputError, MissingDependencyError
-from mipdisc.solvers.adapter import Adapter, Answer, Request, Solution, read_pairs
+from mipdisc.solvers.adapter import Adapter, Answer, Feature, Request, Solution, read_pairs
 from mipdisc.solvers.embedded import Highs, Scip, Worker
 from mipdisc.solvers.pyomo_solvers.interfaces import interface_of, known_names, solver_named
 from mipdisc.solvers.pyomo_solvers.solving import INTERRUPTED, Orders, solve_file
+from mipdisc.solvers.pyomo_solvers.vendors import FEATURES
 
 # The interfaces that the tests hold against exact optima, and the adapter whose harmless options apply.
 TESTED: dict[str, Adapter] = {"appsi_highs": Highs(), "scip_direct": Scip()}
@@ -50,6 +51,7 @@ class PyomoSolver(Worker):
         self.name = given if isinstance(given, str) else _name_of(solver)
         self.in_worker = isinstance(given, str) and all(map(_is_pyomos, type(solver).__mro__[:-1]))
         self.twin = TESTED.get(given) if isinstance(given, str) else None
+        self.features = FEATURES.get(self.interface.vendor, frozenset(Feature))
         self.takes_start = self.interface.takes_start
         if self.twin is None:
             self.untested = (

@@ -17,6 +17,7 @@ from pyomo.common.gc_manager import PauseGC
 from pyomo.core.expr import LinearExpression, MonomialTermExpression, identify_variables
 
 from mipdisc.solvers.adapter import INFINITE, START, Answer, Termination, read_pairs
+from mipdisc.solvers.matrix import Matrix
 from mipdisc.solvers.pyomo_solvers.interfaces import Interface, Reply
 
 INTERRUPTED = "interrupted"
@@ -45,13 +46,10 @@ class Orders(TypedDict):
 
 def solve_file(interface: Interface, orders: Orders) -> Answer:
     path, ends = Path(orders["model"]), orders["ends"]
-    highs = highspy.Highs()
-    highs.silent()
-    highs.readModel(str(path))
-    lp = highs.getLp()
+    matrix = Matrix(path)
     with PauseGC():
-        model = _rebuilt(lp)
-    variables = dict(zip(lp.col_names_, model.x.values(), strict=True))
+        model = _rebuilt(matrix)
+    variables = dict(zip(matrix.names, model.x.values(), strict=True))
     if orders["has_start"]:
         start = read_pairs(path.with_name(START).read_text(encoding="utf-8").splitlines()[1:])
         for name, variable in variables.items():
@@ -87,8 +85,8 @@ def _answer(reply: Reply, model: Any, variables: Mapping[str, Any], gap: float) 
     return Answer(termination, condition, values, bound, nodes)
 
 
-def _rebuilt(lp: highspy.HighsLp) -> Any:
-    model = pyo.ConcreteModel()
+def _rebuilt(matrix: Matrix) -> Any:
+    model, lp = pyo.ConcreteModel(), matrix.lp
     model.x = pyo.Var(range(lp.num_col_))
     x = list(model.x.values())
     for variable, kind in zip(x, lp.integrality_, strict=False):  # an LP lists no kinds
@@ -107,7 +105,13 @@ def _rebuilt(lp: highspy.HighsLp) -> Any:
         body = LinearExpression(terms or [MonomialTermExpression((0.0, x[0]))])
         model.rows.add(body == low if low == high else (_finite(low), body, _finite(high)))
     costs = [MonomialTermExpression((float(c), v)) for c, v in zip(lp.col_cost_, x, strict=True) if c]
-    model.objective = pyo.Objective(expr=LinearExpression([lp.offset_, *costs]))
+    products = sum(float(q) * x[i] * x[j] for (i, j), q in matrix.quadratic.todok().items())
+    model.objective = pyo.Objective(expr=LinearExpression([lp.offset_, *costs]) + products)
+    for number, (level, columns) in enumerate(matrix.ordered_sets):
+        members = [matrix.places[name] for name in columns]
+        order = {member: place for place, member in enumerate(members, start=1)}
+        ordered_set = pyo.SOSConstraint(var=model.x, index=members, weights=order, sos=level)
+        model.add_component(f"sos{number}", ordered_set)
     return model
 
 

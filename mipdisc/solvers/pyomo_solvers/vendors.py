@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from mipdisc.solvers.adapter import Feature
+
 
 class OptionNames(NamedTuple):
     seconds: str | None = None
@@ -22,6 +24,14 @@ VENDORS = {
     ),
     "scip": OptionNames("limits/time", "limits/gap", "randomization/randomseedshift", "lp/threads"),
     "xpress": OptionNames("timelimit", "miprelstop", "randomseed", "threads"),
+}
+
+# Any other solver is given the model, and what it cannot take it refuses in its own words.
+FEATURES: dict[str | None, frozenset[Feature]] = {
+    "cbc": frozenset({Feature.SOS}),
+    "glpk": frozenset(),
+    "highs": frozenset({Feature.QP}),
+    "mosek": frozenset({Feature.QP, Feature.MIQP}),
 }
 
 

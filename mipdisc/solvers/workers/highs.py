@@ -31,7 +31,7 @@ def main(model: str, has_start: bool, has_good_rule: bool, options: dict[str, An
     signal.signal(signal.SIGINT, lambda *_: stop.append(True))
     highs.silent(not tee)
     highs.readModel(model)
-    if not highs.getLp().integrality_:
+    if not (highs.getLp().integrality_ or highs.getHessianNumNz()):
         highs.setOptionValue("solver", "ipm")  # on thousands of rows, far sooner than the simplex method
     for name, value in NO_HEURISTICS.items() if has_good_rule else ():
         highs.setOptionValue(name, value)  # an older HiGHS lacks some of them, which does no harm

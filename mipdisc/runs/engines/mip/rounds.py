@@ -37,6 +37,7 @@ def solve_in_rounds(
     changes: Changes,
     start_is_good: bool = False,
 ) -> Solved:
+    solver = solver.for_model(model)
     link, log, warning = link_of(model), deadline.log, None
     problem, rule = link.sample.problem, changes.admitted(model, start) if start else None
     changes = replace(changes, objective=changes.objective or not link.formulation.counts_errors)
