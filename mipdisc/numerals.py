@@ -16,8 +16,8 @@ from mipdisc.arrays import Floats
 
 # How R, spreadsheets, databases and Python write a missing value.
 GAP_WORDS = ("", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "?")
-# Among numbers these words can mean nothing else, so their case does not matter, and "none" joins them.
-GAPS_AMONG_NUMBERS = tuple(dict.fromkeys([*map(str.lower, GAP_WORDS), "none"]))
+# Among numbers these words can mean nothing else, so their case does not matter, and two more join them.
+GAPS_AMONG_NUMBERS = tuple(dict.fromkeys([*map(str.lower, GAP_WORDS), "none", "-nan"]))
 THOUSANDS = (",", ".", " ", "'")
 
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(GAPS_AMONG_NUMBERS, math.nan)

@@ -72,16 +72,14 @@ def mariadb():
     with tempfile.TemporaryDirectory() as name:
         socket = f"{name}/socket"
         shared = ["--no-defaults", f"--datadir={name}/data", f"--user={getpass.getuser()}"]
-        shared += [
-            "--innodb-log-file-size=4M",
-            "--innodb-flush-method=nosync",
-            "--character-set-server=utf8mb4",
-        ]
+        shared += ["--innodb-log-file-size=4M", "--innodb-flush-method=nosync"]
         make = [install, *shared, "--auth-root-authentication-method=normal"]
         serve = [server, *shared, f"--socket={socket}", "--skip-networking"]
 
         def connect():
-            return pymysql.connect(unix_socket=socket, user="root", database="test", autocommit=True)
+            return pymysql.connect(unix_socket=socket, user="root", autocommit=True)
 
         with _served(Path(name), (make, serve), connect, pymysql.OperationalError) as connection:
+            connection.query("CREATE DATABASE rules CHARACTER SET utf8mb4")
+            connection.select_db("rules")
             yield connection

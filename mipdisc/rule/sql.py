@@ -102,7 +102,9 @@ class _CellWriter:
             faults = [dialect.is_absent(column, column.name in (*column.categories, *gap_words(column)))]
         else:
             stray = dialect.is_stray(column)
-            faults = [stray and f"{dialect.word(column)} NOT IN ({dialect.literals(readable)}) AND {stray}"]
+            faults = [
+                stray and f"{dialect.word(column)} NOT IN ({dialect.literals(readable)})\n      AND {stray}"
+            ]
             # An absent column of any other name is caught as stray text.
             if Notation().read(column.name) is not None or re.fullmatch(r"[-+.\d\seE]+", column.name):
                 faults.append(dialect.is_absent(column, False))
@@ -169,7 +171,8 @@ class _CardWriter(_CellWriter):
         for_gap = points if condition.or_missing or condition.test == "missing" else 0
         gap = f"CASE WHEN {self.is_gap(column)} THEN {for_gap}"
         if condition.test in COMPARISONS:
-            number = self.dialect.number(column, self.words, isinstance(condition.value, bool))
+            words = self.words if self.dialect.is_stray(column) else _TRUTH_VALUES  # the others parse inf
+            number = self.dialect.number(column, words, isinstance(condition.value, bool))
             test = f"{number} {condition.test} {_number(condition.value)}"
         elif condition.test == "in":
             test = self.is_among(column, condition.value)

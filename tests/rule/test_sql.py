@@ -231,7 +231,7 @@ def test_a_stored_nan_is_a_gap_and_infinity_is_a_number_only_on_a_card(query):
     if query.name == "mysql":
         pytest.skip("MySQL can store neither")
     card = card_of(Column("x"), Condition("x", ">", 5), Condition("x", "<=", -5), Condition("x", "missing"))
-    frame = objects("x", [math.nan, math.inf, -math.inf, 0.0])
+    frame = objects("x", [-math.nan, math.inf, -math.inf, 0.0])
     assert query(card, frame, "score", "DOUBLE PRECISION") == card.totals(frame).tolist() == [4, 1, 2, 0]
     plane = Rule(("x",), (Plane((1,), 5, 1),), 0)
     assert query(plane, frame[:1], declared="DOUBLE PRECISION") == [None]
