@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import sklearn
 from scipy import sparse
 from sklearn.datasets import load_iris
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.ensemble import BaggingClassifier
+from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedKFold
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -17,6 +19,8 @@ from mipdisc.estimators import (
     HyperplaneClassifier,
     ObliqueTreeClassifier,
     PiecewiseLinearClassifier,
+    RampClassifier,
+    ScorecardClassifier,
     SPSTreeClassifier,
 )
 from tests import brute
@@ -153,3 +157,99 @@ def test_a_refused_refit_changes_nothing(labels):
     with pytest.raises(InputError):
         model.fit(np.eye(3), labels)
     assert pickle.dumps(model) == before
+
+
+EVERY = [*ALL, ObliqueTreeClassifier(**QUICK), RampClassifier(C=10), ScorecardClassifier(heuristic_only=True)]
+
+
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+@pytest.mark.parametrize("model", EVERY, ids=lambda model: type(model).__name__)
+def test_a_table_with_text_may_come_as_arrow_objects_or_lists(model):
+    X, y = pd.DataFrame({"age": [30, 30, 50, 50] * 10, "home": ["own", "rent"] * 20}), [0, 1] * 20
+    forms = [X.convert_dtypes(dtype_backend="pyarrow"), X.to_numpy(), X.to_numpy().tolist()]
+    for fitted_on, asked_of in zip(forms, [*forms[1:], forms[1]], strict=True):
+        assert sklearn.clone(model).fit(fitted_on, y).predict(asked_of).tolist() == y
+
+
+@pytest.mark.filterwarnings("ignore::mipdisc.MipdiscWarning")
+@pytest.mark.parametrize(
+    ("labels", "dtype"),
+    [
+        ([0, 1, np.nan], None),
+        ([0, 1, None], None),
+        (["no", "yes", np.nan], None),
+        ([0, 1, np.nan], float),
+        ([0, 1, None], "Int64"),
+        ([False, True, None], "boolean"),
+        (["no", "yes", None], "string[pyarrow]"),
+        (["no", "yes", None], "category"),
+    ],
+)
+def test_rows_without_a_label_are_left_out_or_named(labels, dtype):
+    X, y = [[1], [9], [5]] * 8, pd.Series(labels * 8, dtype=dtype) if dtype else labels * 8
+    for model in HyperplaneClassifier(missing="drop", **QUICK), ScorecardClassifier(heuristic_only=True):
+        assert model.fit(X, y).predict(X[:2]).tolist() == model.classes_.tolist() == labels[:2]
+    with pytest.raises(InputError, match="label of row 2 is missing"):
+        HyperplaneClassifier(**QUICK).fit(X, y)
+
+
+@pytest.mark.parametrize("missing", ["refuse", "drop", "median"])
+def test_the_tag_for_gaps_says_whether_predict_takes_them(missing):
+    model = HyperplaneClassifier(missing=missing, **QUICK).fit([[1], [2], [8]], [0, 0, 1])
+    if model.__sklearn_tags__().input_tags.allow_nan:
+        assert model.predict([[np.nan]]).tolist() == [0]
+    else:
+        with pytest.raises(ValueError, match="NaN"):
+            model.predict([[np.nan]])
+
+
+def test_single_precision_gives_the_rule_of_double_precision():
+    X, y = np.array([[0.1], [0.3], [0.7], [1.1]]), [0, 0, 1, 1]
+    rules = [HyperplaneClassifier(**QUICK).fit(table, y).rule_ for table in (X, X.astype(np.float32))]
+    assert rules[0] == rules[1]
+
+
+@pytest.mark.parametrize("model", EVERY, ids=lambda model: type(model).__name__)
+@pytest.mark.parametrize("kept", ["no", "yes"])
+def test_all_the_weight_in_one_class_gives_that_class(model, kept):
+    X, y = np.arange(4.0)[:, None], np.array(["no", "no", "yes", "yes"])
+    model = sklearn.clone(model).fit(X, y, sample_weight=y == kept)
+    assert (model.predict(X).tolist(), model.classes_.tolist()) == ([kept] * 4, ["no", "yes"])
+    if hasattr(model, "predict_proba"):
+        assert model.predict_proba(X)[:, 1].tolist() == [float(kept == "yes")] * 4
+    else:
+        assert (model.decision_function(X) > 0).tolist() == [kept == "yes"] * 4
+
+
+@pytest.mark.parametrize("classes", [3, 4])
+def test_a_class_of_no_weight_is_listed_and_never_predicted(classes):
+    y = np.repeat(np.arange(classes), 3)
+    X, weights = 1.0 * y[:, None], 1 * (y != 1)
+    model = HyperplaneClassifier(class_weight={1: 9}, **QUICK).fit(X, y, weights)
+    scores = model.decision_function(X)
+    assert scores.shape == (len(y), classes)
+    assert scores == pytest.approx(X @ model.coef_.T + model.intercept_)
+    assert (model.score(X, y, weights), 1 in scores.argmax(axis=1)) == (1, False)
+    assert not ObliqueTreeClassifier(**QUICK).fit(X, y, weights).predict_proba(X)[:, 1].any()
+
+
+@pytest.mark.parametrize("model", [HyperplaneClassifier(**QUICK), ObliqueTreeClassifier(1, **QUICK)], ids=str)
+def test_bagging_survives_samples_that_miss_the_rare_class(model):
+    X, y = np.arange(12.0)[:, None], np.arange(12) == 11
+    bag = BaggingClassifier(model, n_estimators=8, random_state=0).fit(X, y)
+    has_it = [11 in rows for rows in bag.estimators_samples_]
+    assert 0 < sum(has_it) < 8
+    assert bag.predict_proba(X)[-1, 1] == np.mean(has_it)
+
+
+@pytest.mark.parametrize("cv", [3, GroupKFold(3)], ids=str)
+def test_a_tree_holds_its_groups_out_together(cv):
+    """Each patient's rows are alike, so a deeper tree does better only by learning the patients by heart."""
+    patient = np.repeat(np.arange(4), 12)
+    X, y = 1.0 * patient[:, None], patient % 2
+    X[0] = np.nan
+    model = ObliqueTreeClassifier(2, cv=cv, missing="drop", heuristic_only=True, budget=0.3)
+    assert model.fit(X, y, groups=patient).size_["depth"] == 1
+    assert model.set_params(cv=3).fit(X, y).size_["depth"] == 2
+    with pytest.raises(InputError, match="groups"):
+        model.set_params(cv=GroupKFold(3)).fit(X, y)

@@ -26,7 +26,7 @@ Save = Annotated[Path | None, flag("RULE.json", "Save the rule, for `mipdisc pre
 
 @dataclass(frozen=True)
 class TableFlags:
-    table: Annotated[Path | None, file_argument("TABLE", "A CSV, TSV or .xlsx file.")] = None
+    table: Annotated[Path | None, file_argument("TABLE", "A CSV, TSV, .xlsx or Parquet file.")] = None
     target: Annotated[str | None, flag("COLUMN", "The column that holds the classes.")] = None
     dataset: Annotated[str | None, flag("NAME", "A benchmark table, such as iris, in place of TABLE.")] = None
 

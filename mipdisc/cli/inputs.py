@@ -20,12 +20,14 @@ from mipdisc.cli.flags import (
     TableFlags,
 )
 from mipdisc.cli.output import say
+from mipdisc.column_kinds import with_gaps
 from mipdisc.display import counted
 from mipdisc.errors import InputError
 from mipdisc.problem import Problem
 from mipdisc.rule.base import BaseRule
 from mipdisc.tables.layout import Layout
 from mipdisc.tables.sheets import Sheet, read_sheet
+from mipdisc.tables.strays import refuse_stray_labels
 from mipdisc.tables.values import read_features, read_for_rule, read_labels, row_names, warn_of_identifiers
 
 
@@ -48,7 +50,11 @@ def read_labelled(data: DataFlags, layout: LayoutFlags, constraints: ConstraintF
     y = read_labels(sheet, target, data.missing == "drop")
     weight = sheet.find(data.weight_column) if data.weight_column else None
     names = _feature_names(sheet, data, target, weight)
-    X = read_features(sheet, names, named_columns(sheet, data.categorical))
+    categorical = named_columns(sheet, data.categorical)
+    if target not in categorical:
+        refuse_stray_labels(sheet, target, y)
+    X = read_features(sheet, names, categorical)
+    X = with_gaps(X) if data.missing == "drop" else X
     weights = read_features(sheet, [weight]).iloc[:, 0] if weight else None
     signs = _signs(sheet, constraints.signs)
     say_reading(sheet)

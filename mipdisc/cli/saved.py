@@ -17,9 +17,11 @@ if TYPE_CHECKING:
 
 def predict(
     rule_file: Annotated[Path, file_argument("RULE.json", "A rule or a card that --save wrote.")],
-    table: Annotated[Path, file_argument("TABLE", "A CSV, TSV or .xlsx file with the rule's columns.")],
+    table: Annotated[Path, file_argument("TABLE", "A file with the rule's columns.")],
     layout: LayoutFlags,
-    output: Annotated[Path | None, flag("FILE", "Write CSV or .xlsx here.", "-o", "--output")] = None,
+    output: Annotated[
+        Path | None, flag("FILE", "Write CSV, .xlsx or Parquet here.", "-o", "--output")
+    ] = None,
     column: Annotated[str, flag("NAME", "The name of the new column.")] = "prediction",
     skip_missing: Annotated[
         bool, switch("--skip-missing", "Leave the prediction empty where a needed value is missing.")
@@ -30,6 +32,7 @@ def predict(
     import numpy as np
 
     from mipdisc.cli.inputs import open_sheet, say_reading
+    from mipdisc.encoding import read_column
     from mipdisc.rule.card import Card
     from mipdisc.tables.values import read_for_rule
     from mipdisc.tables.writing import csv_with, save_with
@@ -42,8 +45,10 @@ def predict(
     features = read_for_rule(sheet, rule)
     say_reading(sheet)
     skips = skip_missing and not isinstance(rule, Card)  # a card has a meaning for every gap
-    needed = [c.name for c in rule.columns if skips and c.name in features and c.fill is None]
-    whole = features[needed].notna().all(axis=1).to_numpy(dtype=bool)
+    whole = np.ones(len(features), dtype=bool)
+    for needed in rule.columns if skips else ():
+        if needed.name in features and needed.fill is None:
+            whole &= read_column(features[needed.name], needed).notna().to_numpy()
     points = rule.transform(features[whole])
     found = {column: np.array(rule.leaf_labels, dtype=object)[rule.leaves(points)]}
     for name, values in _scores(rule, points).items() if scores else ():

@@ -66,7 +66,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         )
         weighed = _weighed_labels(X, y, sample_weight)
         if weighed.nunique() == 1 < len(classes):
-            result = self._constant_result(X, weighed)
+            result = self._constant_result(X, weighed, classes.tolist())
         else:
             if 0 < weighed.nunique() < len(classes):
                 y = _without_classes(y, set(classes) - set(weighed), weighed.iloc[0], options)
@@ -75,16 +75,16 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"no rule was found: the status is {result.status}")
         self.result_, self.rule_, self.classes_ = result, result.rule, classes
 
-    def _constant_result(self, X: Table, weighed: pd.Series) -> Result:
+    def _constant_result(self, X: Table, weighed: pd.Series, classes: list[Label]) -> Result:
         """All the weight is in one class, as happens in a bootstrap sample of a rare outcome."""
         (label,) = in_order(weighed.unique())
-        rule = self._constant_rule(tuple(as_frame(X).columns), label)
+        rule = self._constant_rule(tuple(as_frame(X).columns), label, classes)
         tallies = (Tally(label, len(weighed), 0, 0.0),)
         return Result(
             rule=rule, errors=0.0, misclassified=0, lower_bound=0.0, status="optimal", classes=tallies
         )
 
-    def _constant_rule(self, names: tuple[str, ...], label: Label) -> BaseRule:
+    def _constant_rule(self, names: tuple[str, ...], label: Label, classes: list[Label]) -> BaseRule:
         return Rule(names, (), label)
 
     def predict(self, X: Table) -> np.ndarray:

@@ -9,8 +9,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from mipdisc.arrays import Floats, Label, Table
 from mipdisc.cards.fitting import fit_card
+from mipdisc.encoding import Column
 from mipdisc.estimators.base import ClassWeight, RuleClassifier, keep_arguments
 from mipdisc.result import Result
+from mipdisc.rule.card import Card, Risk
 
 
 class ScorecardClassifier(RuleClassifier):
@@ -51,6 +53,12 @@ class ScorecardClassifier(RuleClassifier):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+    def _constant_rule(self, names: tuple[str, ...], label: Label, classes: list[Label]) -> Card:
+        risk = float(label == classes[1])
+        return Card(
+            (), int(not risk), (classes[0], classes[1]), (Risk(0, 0, risk, risk),), tuple(map(Column, names))
+        )
 
     def _run(self, X: Table, y: Any, **options: Any) -> Result:
         return fit_card(X, y, **options)

@@ -71,7 +71,7 @@ class ObliqueTreeClassifier(RuleClassifier):
         points = self._points(X)
         return self.rule_.shares(points, self.classes_.tolist())
 
-    def _constant_rule(self, names: tuple[str, ...], label: Label) -> BaseRule:
+    def _constant_rule(self, names: tuple[str, ...], label: Label, classes: list[Label]) -> BaseRule:
         return ObliqueTree(names, Leaf(label))
 
     def _run(self, X: Table, y: Any, sample_weight: Any = None, groups: Any = None, **options: Any) -> Result:

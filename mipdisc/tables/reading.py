@@ -1,4 +1,4 @@
-"""From the bytes of a text file or a workbook to rows of cells, each as long as it was typed."""
+"""From a file's bytes to its cells: the rows of a text file or a workbook, or the columns of Parquet."""
 
 import csv
 import io
@@ -10,7 +10,9 @@ from zipfile import BadZipFile
 
 import pandas as pd
 
+from mipdisc.encoding import MAX_CELLS, MAX_ROWS
 from mipdisc.errors import InputError, import_extra
+from mipdisc.tables.formats import format_of, usual_separator
 from mipdisc.tables.layout import (
     SEPARATORS,
     TOP_ROWS,
@@ -22,16 +24,7 @@ from mipdisc.tables.layout import (
     most_named,
 )
 
-WORKBOOKS = (".xlsx", ".xlsm")
 _LIBSVM_LINE = re.compile(r"[-+]?[\d.]+(\s+qid:\d+)?(\s+\d+:[-+.\deE]+)+\s*(#.*)?")
-
-
-def is_workbook(path: Path) -> bool:
-    return path.suffix.lower() in WORKBOOKS
-
-
-def usual_separator(path: Path) -> str:
-    return "\t" if path.suffix.lower() == ".tsv" else ","
 
 
 def decoded(path: Path, content: bytes, layout: Layout) -> str:
@@ -53,7 +46,7 @@ def separator_of(path: Path, text: str, layout: Layout, named: Collection[str]) 
     top = list(islice(io.StringIO(text, newline=None), skipped, skipped + TOP_ROWS))
     lines = [line.strip("\n") for line in top if line.strip()]
     first = next((line.strip() for line in lines if not line.startswith(("%", "#"))), "")
-    if path.suffix.lower() == ".arff" or re.match(r"(?i)@relation\s", first):
+    if format_of(path) == ".arff" or re.match(r"(?i)@relation\s", first):
         raise InputError(f"{path} is in Weka's ARFF format: save it as CSV")
     if _LIBSVM_LINE.fullmatch(first):
         raise InputError(
@@ -91,6 +84,26 @@ def workbook_rows(
     except (BadZipFile, KeyError, OSError, SyntaxError) as error:
         raise InputError(f"{path} is not an .xlsx workbook, or is damaged or has a password") from error
     return grid.where(grid.notna(), "#N/A").to_numpy().tolist(), found  # NaN is a formula's error
+
+
+def parquet_table(path: Path, content: bytes, layout: Layout) -> pd.DataFrame:
+    """The file's columns in their own types. An index that pandas saved with a name is a column too."""
+    if layout.sheet is not None or layout.skip_rows or layout.header is False:
+        raise InputError(f"{path} is a Parquet file, so --sheet, --skip-rows and --no-header do not apply")
+    arrow, parquet = import_extra("pyarrow", "parquet"), import_extra("pyarrow.parquet", "parquet")
+    try:
+        file = parquet.ParquetFile(io.BytesIO(content))
+        rows, columns = file.metadata.num_rows, file.metadata.num_columns
+        is_too_large = rows > MAX_ROWS or rows * columns > MAX_CELLS
+        table = None if is_too_large else file.read().to_pandas(types_mapper=pd.ArrowDtype)
+    except (arrow.ArrowException, OSError) as error:
+        raise InputError(f"{path} is not a Parquet file, or is damaged") from error
+    if table is None:
+        raise InputError(f"{path} is past the limit of {MAX_ROWS:,} rows and {MAX_CELLS:,} cells")
+    if table.empty:
+        raise InputError(f"{path} has no rows")
+    named = [name for name in table.index.names if name is not None and name not in table.columns]
+    return table.reset_index(named) if named else table
 
 
 def _later_sheet(path: Path, book: pd.ExcelFile, named: Collection[str]) -> str | None:

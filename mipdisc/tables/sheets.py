@@ -1,4 +1,4 @@
-"""CSV, TSV and .xlsx files as named columns, whose cells are still as they were typed."""
+"""A file's table as named columns, whose cells are still as they were typed."""
 
 import warnings
 from collections.abc import Collection, Sequence
@@ -10,19 +10,12 @@ from typing import Any
 import pandas as pd
 
 from mipdisc.display import counted
+from mipdisc.encoding import plain_cells
 from mipdisc.errors import InputError, MipdiscWarning
 from mipdisc.numerals import GAPS_AMONG_NUMBERS, decimal_marks, is_numeral
+from mipdisc.tables.formats import is_parquet, is_text, is_workbook, read_content, usual_separator
 from mipdisc.tables.layout import TOP_ROWS, Layout, Rows, find_header, folded, is_blank, listed
-from mipdisc.tables.reading import (
-    decoded,
-    is_workbook,
-    separator_of,
-    text_rows,
-    usual_separator,
-    workbook_rows,
-)
-
-MAX_BYTES = 500_000_000
+from mipdisc.tables.reading import decoded, parquet_table, separator_of, text_rows, workbook_rows
 
 
 @dataclass(frozen=True)
@@ -35,6 +28,7 @@ class Sheet:
     cells: pd.DataFrame
     found_sep: str | None = None  # a separator that neither the user nor the file's name gave
     notes: list[str] = field(default_factory=list)  # what the reading has settled unasked, so far
+    typed: pd.DataFrame | None = None  # a Parquet file's columns, in their own types
 
     @classmethod
     def of(cls, name: str, table: pd.DataFrame) -> "Sheet":
@@ -87,11 +81,13 @@ class Sheet:
         return cells.iloc[:, 0]
 
     def texts(self, name: str) -> pd.Series:
-        """One column as text; a workbook's numbers are spelled with the layout's decimal mark."""
+        """One column as text; typed numbers are spelled with the layout's decimal mark."""
         cells = self.column(name)
-        return cells.map(self._spelled).astype(object) if is_workbook(self.path) else cells
+        return cells if is_text(self.path) else cells.map(self._spelled).astype(object)
 
     def _why_not(self) -> str:
+        if is_parquet(self.path):
+            return f", only {self.listing}"
         if self.layout.header is False:
             return f": with --no-header, its columns are named {self.listing}"
         if len(self.header) == 1 and not is_workbook(self.path):
@@ -108,7 +104,9 @@ def read_sheet(path: Path, layout: Layout, named: Collection[str] = ()) -> Sheet
 
     The columns that the user or a rule has `named` settle what the layout leaves open.
     """
-    content, text, sep, later_sheet = _content(path), "", None, None
+    content, text, sep, later_sheet = read_content(path), "", None, None
+    if is_parquet(path):
+        return _parquet_sheet(path, content, layout)
     clues = () if layout.header is False else named
     if is_workbook(path):
         rows, later_sheet = workbook_rows(path, content, layout, clues)
@@ -126,7 +124,14 @@ def read_sheet(path: Path, layout: Layout, named: Collection[str] = ()) -> Sheet
     body = rows[first:]
     if first and _has_row_names(header, body, text, sep):
         header.insert(0, "")
-    cells = _rectangle(path, header, body, numbers[first:])
+    numbers, header_row = numbers[first:], numbers[at]
+    repeats = [number for number, row in zip(numbers, body, strict=True) if first and row == rows[at]]
+    # Files that were joined repeat their header. Beside numbers, such a row cannot be data.
+    if repeats and _has_words_over_numbers(header, body):
+        numbers, body = sorted(set(numbers) - set(repeats)), [row for row in body if row != rows[at]]
+    else:
+        repeats = []
+    cells = _rectangle(path, header, body, numbers)
     header += [""] * (cells.shape[1] - len(header))
     kept = [j for j in cells if (first and header[j].strip()) or not is_blank(cells[j])]
     cells = cells[kept].set_axis([header[j].strip() or f"column {j + 1}" for j in kept], axis=1)
@@ -137,21 +142,33 @@ def read_sheet(path: Path, layout: Layout, named: Collection[str] = ()) -> Sheet
     if found:
         sheet.note("tabs between cells" if found == "\t" else f"{found!r} between cells")
     if at:
-        sheet.note(f"its header in row {numbers[at]}")
+        sheet.note(f"its header in row {header_row}")
+    if repeats:
+        sheet.note(f"its header repeated in row {repeats[0]} and left out")
     if layout.header is None:
         _notice_data_as_header(sheet, named)
     return sheet
 
 
-def _content(path: Path) -> bytes:
-    if path.suffix.lower() in (".xls", ".ods", ".numbers", ".parquet", ".gz", ".zip"):
-        raise InputError(f"cannot read {path}: save it as CSV, TSV or .xlsx")
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is past the limit of {MAX_BYTES // 10**6} MB: pass arrays in Python")
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
+def _parquet_sheet(path: Path, content: bytes, layout: Layout) -> Sheet:
+    """A missing value becomes an empty cell, as in the other formats. Rows are numbered from 1."""
+    typed = parquet_table(path, content, layout)
+    typed = typed.set_axis(range(1, len(typed) + 1))
+    columns = (plain_cells(cells).astype(object) for _, cells in typed.items())
+    cells = pd.concat([column.where(column.notna(), "") for column in columns], axis=1)
+    header = tuple(map(str, typed.columns))
+    names = [name.strip() or f"column {j}" for j, name in enumerate(header, 1)]
+    return Sheet(path, layout, header, cells.set_axis(names, axis=1), typed=typed)
+
+
+def _has_words_over_numbers(header: Sequence[str], body: Rows) -> bool:
+    columns = zip(header, *body[:TOP_ROWS], strict=False)
+    return any(
+        not is_numeral(name)
+        and folded(name) not in GAPS_AMONG_NUMBERS
+        and 2 * sum(is_numeral(str(cell)) for cell in cells) > len(cells)
+        for name, *cells in columns
+    )
 
 
 def _has_row_names(header: Sequence[str], body: Rows, text: str, sep: str | None) -> bool:
@@ -185,12 +202,11 @@ def _notice_data_as_header(sheet: Sheet, named: Collection[str]) -> None:
     names, wanted = list(sheet.cells.columns), set(map(folded, named))
     if not wanted or not wanted <= set(map(folded, names)):
         return
+    if _has_words_over_numbers(sheet.header, sheet.cells[:TOP_ROWS].to_numpy().tolist()):
+        return
     repeats = []
     for j, name in enumerate(names):
         below = [folded(cell) for cell in sheet.cells.iloc[: 10 * TOP_ROWS, j]]
-        is_word = not is_numeral(name) and folded(sheet.header[j]) not in GAPS_AMONG_NUMBERS
-        if is_word and 2 * sum(map(is_numeral, below)) > len(below):
-            return
         if folded(name) in below:
             repeats.append(folded(name))
     positions = [str(j) for j in range(len(names) + 1)]

@@ -115,7 +115,9 @@ def _with_text(words: pd.Series, name: str, numbers: Floats, is_stray: Mask) -> 
     kind = judge_column(name, words).kind
     if kind in (Kind.NUMBERS, Kind.IDENTIFIER):  # only in a notation that the user's flags rule out
         raise InputError(f"column {name!r} holds numbers, but {stray_cell(words[is_stray])}")
-    if kind is Kind.MIXED:  # the numbers are read, so that a later message names a cell that is at fault
+    # The numbers are read, so that a later message names a cell that is at fault. Amounts stay as they are
+    # typed, since only their signs show that two units are mixed.
+    if kind is Kind.MIXED and not odd_units(words.dropna().unique()):
         return pd.Series(np.where(is_stray, words, numbers.astype(object)), words.index, dtype=object)
     return words
 

@@ -1,4 +1,5 @@
 import datetime
+import os
 import re
 
 import numpy as np
@@ -6,7 +7,6 @@ import openpyxl
 import pytest
 
 from mipdisc import InputError, MipdiscWarning, Problem, Rule
-from mipdisc.tables import sheets
 from mipdisc.tables.layout import Layout
 from mipdisc.tables.sheets import read_sheet
 from mipdisc.tables.values import read_features, read_labels, warn_of_identifiers
@@ -123,10 +123,10 @@ def test_a_fault_is_named_with_the_files_own_row_number(content, layout, cause, 
         problem_of(saved(content), **layout)
 
 
-def test_a_file_past_the_limit_is_refused(saved, monkeypatch):
-    monkeypatch.setattr(sheets, "MAX_BYTES", 10)
+def test_a_file_past_the_limit_is_refused(saved):
+    os.truncate(path := saved(CLEAN), 501_000_000)  # a sparse file, which takes no room
     with pytest.raises(InputError, match="past the limit"):
-        problem_of(saved(CLEAN))
+        problem_of(path)
 
 
 @pytest.mark.parametrize("decimal", ".,")
