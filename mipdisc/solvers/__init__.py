@@ -1,4 +1,8 @@
-"""The MIP solvers, behind one vocabulary."""
+"""The MIP solvers, behind one vocabulary.
+
+`writer.py` turns a Pyomo model into a file, and `supervisor.py` runs a solver on that file in a process of
+its own. An `Adapter` says how to call one solver and how to read its output. Read `adapter.py` first.
+"""
 
 from collections.abc import Mapping
 from typing import Any

@@ -132,7 +132,6 @@ class Adapter(FileLayout):
         untested: Why none of its bounds is taken as a true one, if that is so.
     """
 
-    install: ClassVar[str]
     cost_range: ClassVar[float] = 2e7
     tolerance: ClassVar[float] = 1e-6
     harmless_options: ClassVar[Mapping[str, str]] = {}
@@ -167,6 +166,11 @@ class Adapter(FileLayout):
     def solve_here(self, request: Request, deadline: "Deadline") -> Answer | None:
         """The answer of a solver that cannot run in a process of its own; None for one that can."""
         return None
+
+    @property
+    @abstractmethod
+    def install(self) -> str:
+        """What to do if the solver is missing."""
 
     @abstractmethod
     def version(self) -> str | None:

@@ -73,6 +73,7 @@ def test_costs_that_a_solver_overlooks_give_no_false_bound(solver):
 @pytest.mark.parametrize("name", ["strong", "lwtight"])
 @pytest.mark.parametrize("fault", [1e6, 1e12, "nearly dependent"])
 def test_a_squeezed_table_gives_no_false_bound(solver, name, fault):
+    answered = 0
     for seed in range(6):
         X, y = clouds(seed, rows=13, shift=0.5)
         if fault == "nearly dependent":
@@ -80,7 +81,15 @@ def test_a_squeezed_table_gives_no_false_bound(solver, name, fault):
         else:
             X[0] *= fault
         result = fit(X, y, solver=solver, formulation=name, warm_start=False, cuts=False, time_limit=20)
-        assert result.lower_bound <= brute.best_plane(X, y)
+        if result.rule is None:  # CBC can take such a model for an infeasible one
+            assert (result.status, result.lower_bound) == ("stopped", 0)
+            continue
+        answered += 1
+        assert_truthful(result, X, y, brute.best_plane(X, y))
+        # A bound of 0 is true of every table, so a bound below the solver's must come with its reason.
+        claims_bound = result.lower_bound >= (result.model_bound or 0) - 1e-6
+        assert claims_bound or any("is not taken as a true one" in text for text in result.warnings)
+    assert answered >= 3
 
 
 @quietly
@@ -232,7 +241,9 @@ def test_side_constraints_against_brute_force(side, ties, solver):
 def test_rows_on_an_upper_plane_leave_no_leaf_impure(solver):
     X, y = brute.grid_table(100, rows=22, levels=5)
     result = fit(X, y, depth=3, margin=0, cuts=False, solver=solver, warm_start=False, time_limit=30)
-    assert [leaf.misclassified for leaf in result.leaves[:-2]] == [0] * (len(result.leaves) - 2)
+    upper_leaves = result.leaves[:-2]
+    assert sum(leaf.rows for leaf in upper_leaves) > 0
+    assert {leaf.misclassified for leaf in upper_leaves} == {0}
 
 
 @quietly

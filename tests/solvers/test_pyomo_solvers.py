@@ -20,16 +20,7 @@ from tests.mips import assert_truthful, clouds, quietly, require_solver, thresho
 pytestmark = quietly
 X, Y = clouds(1, rows=14, shift=0.5)
 PROBLEM, BEST, POOR = Problem(X, Y), brute.best_plane(X, Y), threshold_rule(-9)
-OBJECTS = {
-    "appsi_highs": pyo.SolverFactory,
-    "appsi's own highs": lambda _: AppsiHighs(),
-    "highs": ContribFactory,
-    "scip_direct": pyo.SolverFactory,
-    "cbc": pyo.SolverFactory,
-    "gurobi": pyo.SolverFactory,
-    "gurobi_persistent": pyo.SolverFactory,
-    "gurobi_direct": ContribFactory,
-}
+OBJECTS = ["appsi_highs", "highs", "scip_direct", "cbc", "gurobi", "gurobi_persistent", "gurobi_direct_v2"]
 
 
 def require(name):
@@ -77,7 +68,7 @@ def test_an_untested_solvers_bound_stays_the_models():
 @pytest.mark.parametrize("name", OBJECTS)
 def test_an_object_of_each_kind_solves_twice(name):
     require(name)
-    solver = OBJECTS[name](name)
+    solver = pyo.SolverFactory(name)
     first = solve(build(PROBLEM), solver, warm_start=POOR, warm_mode="start", time_limit=60)
     second = solve(build(PROBLEM), solver, warm_start=first, warm_mode="cutoff", threads=2)
     for result, mode in ((first, "start"), (second, "cutoff")):
@@ -99,11 +90,16 @@ def test_the_settings_and_the_start_reach_the_solver_and_the_object_keeps_its_ow
 
 
 def test_a_stop_at_an_objects_own_gap_is_not_an_optimum():
-    solver = ContribFactory("highs")
+    solver = pyo.SolverFactory("highs")
     solver.config.rel_gap = 0.9
     result = solve(build(Problem(*clouds(0, rows=60, shift=0.5))), solver)
     assert (result.status, result.stop_reason) == ("stopped", "gap")
     assert result.model_bound < result.model_objective
+    assert (dict(solver.options.items()), solver.config.rel_gap, solver.config.load_solutions) == (
+        {},
+        0.9,
+        True,
+    )
 
 
 @pytest.mark.parametrize(
@@ -148,11 +144,23 @@ def test_a_wrong_solver_is_refused_before_any_work(monkeypatch):
 
     with pytest.raises(InputError, match="did you mean gurobi"):
         fit(PROBLEM, solver="gurobbi", heuristic_only=True, progress=work)
-    with pytest.raises(InputError, match="a name or a Pyomo solver object"):
-        fit(PROBLEM, solver=3, progress=work)
+    for strange in (3, AppsiHighs(), ContribFactory("highs")):
+        with pytest.raises(InputError, match=r"an object from pyomo\.environ\.SolverFactory"):
+            fit(PROBLEM, solver=strange, progress=work)
     monkeypatch.setenv("PATH", "")
     with pytest.raises(MissingDependencyError, match="baron is not installed"):
         fit(PROBLEM, solver="baron", progress=work)
+
+
+@pytest.mark.parametrize(
+    ("missing", "package", "ready"),
+    [("cplex", "cplex", "cplex_direct"), (pyo.SolverFactory("scip"), "pyscipopt", "scip_direct")],
+)
+def test_a_missing_program_names_the_interface_that_is_installed(missing, package, ready, monkeypatch):
+    pytest.importorskip(package)
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(MissingDependencyError, match=f"use the solver {ready}, which is installed"):
+        fit(PROBLEM, solver=missing)
 
 
 def test_our_own_names_need_no_pyomo():

@@ -18,16 +18,16 @@ from pyomo.core.expr import LinearExpression, MonomialTermExpression, identify_v
 
 from mipdisc.solvers.adapter import INFINITE, START, Answer, Termination, read_pairs
 from mipdisc.solvers.matrix import Matrix
-from mipdisc.solvers.pyomo_solvers.interfaces import Interface, Reply
+from mipdisc.solvers.pyomo_solvers.interface import Interface, Reply
 
 INTERRUPTED = "interrupted"
 SHORTEST = 0.01  # seconds; to some solvers a limit of 0 means none
 TERMINATIONS = {
-    **dict.fromkeys(("optimal", "globallyOptimal", "convergenceCriteriaSatisfied"), Termination.OPTIMAL),
-    **dict.fromkeys(("infeasible", "provenInfeasible"), Termination.INFEASIBLE),
+    **dict.fromkeys(("optimal", "globallyOptimal"), Termination.OPTIMAL),
+    "infeasible": Termination.INFEASIBLE,
     **dict.fromkeys(("maxTimeLimit", "intermediateNonInteger"), Termination.TIME_LIMIT),
     **dict.fromkeys(
-        ("feasible", "maxIterations", "maxEvaluations", "iterationLimit", "objectiveLimit", INTERRUPTED),
+        ("feasible", "maxIterations", "maxEvaluations", "minFunctionValue", INTERRUPTED),
         Termination.OTHER_LIMIT,
     ),
 }
@@ -65,7 +65,7 @@ def solve_file(interface: Interface, orders: Orders) -> Answer:
 
 
 def _answer(reply: Reply, model: Any, variables: Mapping[str, Any], gap: float) -> Answer:
-    condition = INTERRUPTED if reply.condition == "userInterrupt" else reply.condition
+    condition = INTERRUPTED if reply.condition in ("userInterrupt", "resourceInterrupt") else reply.condition
     termination = TERMINATIONS.get(condition, Termination.UNKNOWN)
     costly = identify_variables(model.objective.expr)
     if condition == "infeasibleOrUnbounded" and all(None not in v.bounds for v in costly):

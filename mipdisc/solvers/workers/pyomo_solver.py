@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 
 from pyomo.common.tempfiles import TempfileManager
+from pyomo.environ import SolverFactory
 
 from mipdisc.solvers.adapter import SOLUTION, Answer, Termination, pairs_text
-from mipdisc.solvers.pyomo_solvers.interfaces import interface_of, solver_named
+from mipdisc.solvers.pyomo_solvers.interface import Interface
 from mipdisc.solvers.pyomo_solvers.solving import INTERRUPTED, Orders, solve_file
 from mipdisc.solvers.workers import Reporter
 
@@ -18,7 +19,7 @@ def main(name: str, orders: Orders) -> None:
     # A library such as Gurobi stops in order at SIGINT. For a program, the exception makes Pyomo kill it.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        answer = solve_file(interface_of(solver_named(name)), orders)
+        answer = solve_file(Interface(SolverFactory(name)), orders)
     except KeyboardInterrupt:
         answer = Answer(Termination.OTHER_LIMIT, INTERRUPTED)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
