@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from mipdisc.rule.machine import LinearMachine
     from mipdisc.rule.tree import ObliqueTree
     from mipdisc.runs.comparison.comparing import compare
-    from mipdisc.runs.comparison.summary import summarise
+    from mipdisc.runs.comparison.summary import summarise, tabulate
     from mipdisc.runs.fitting import fit, vns
     from mipdisc.runs.solving import solve
 
@@ -76,6 +76,7 @@ __all__ = [
     "read_solution",
     "solve",
     "summarise",
+    "tabulate",
     "verify",
     "vns",
 ]
@@ -99,7 +100,7 @@ _HOMES = {
     "runs.fitting": ("fit", "vns"),
     "exchange.reading": ("read_solution",),
     "runs.comparison.comparing": ("compare",),
-    "runs.comparison.summary": ("summarise",),
+    "runs.comparison.summary": ("summarise", "tabulate"),
     "runs.solving": ("solve",),
     "problem": ("Problem",),
     "result": ("Progress", "Result"),

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import mipdisc
+from mipdisc.cli.fitting import cluster_at
 from mipdisc.cli.flags import ConstraintFlags, DataFlags, LayoutFlags, Quiet, file_argument, flag
 from mipdisc.cli.output import require_outputs, say
 from mipdisc.errors import InputError, import_extra
@@ -40,35 +41,49 @@ def compare(
     time_limit: Annotated[float, flag("SECONDS", "Wall time for each run; inf for no limit.")] = 60.0,
     gap: Annotated[float, flag("SHARE", "Stop a run once its gap is this small.")] = 0.0,
     jobs: Annotated[int, flag("N", "The number of cores for each run.")] = 1,
+    workers: Annotated[int, flag("N", "The number of runs that go side by side.")] = 1,
+    scheduler: Annotated[str | None, flag("ADDRESS", "Give the runs to this Dask cluster.")] = None,
+    latex: Annotated[Path | None, flag("FILE.tex", "Write the results by instance as a LaTeX table.")] = None,
     plot: Annotated[Path | None, flag("FILE", "Draw the performance profile, as .png, .svg or .pdf.")] = None,
     quiet: Quiet = False,
 ) -> int:
     """Compare formulations, solvers and warm starts on tables."""
     from mipdisc.cli.pictures import SUFFIXES
 
-    require_outputs({"--output": output, "--plot": plot}, *(data.table or ()))
+    require_outputs({"--output": output, "--plot": plot, "--latex": latex}, *(data.table or ()))
     if plot and plot.suffix.lower() not in SUFFIXES:
         raise InputError(f"--plot must end in one of {', '.join(SUFFIXES)}, not {plot}")
+    if latex:
+        import_extra("jinja2", "plot")  # which pandas needs to write LaTeX
     figure = plot and import_extra("matplotlib.figure", "plot").Figure(figsize=(8, 4.5), layout="constrained")
     if not all(seed.isdecimal() for seed in _parts(seeds)):
         raise InputError(f"--seeds takes whole numbers, as in 0,1,2, not {seeds!r}")
-    runs = mipdisc.compare(
-        _problems(data, layout, constraints),
-        {text: _builder_options(text) for text in _parts(formulations)},
-        _parts(solvers),
-        _parts(warm_modes),
-        seeds=[int(seed) for seed in _parts(seeds)],
-        depth=depth,
-        time_limit=time_limit,
-        gap=gap,
-        jobs=jobs,
-        output=output,
-        progress=not quiet,
-    )
+    problems = _problems(data, layout, constraints)
+    with cluster_at(scheduler) as client:
+        runs = mipdisc.compare(
+            problems,
+            {text: _builder_options(text) for text in _parts(formulations)},
+            _parts(solvers),
+            _parts(warm_modes),
+            seeds=[int(seed) for seed in _parts(seeds)],
+            depth=depth,
+            time_limit=time_limit,
+            gap=gap,
+            jobs=jobs,
+            workers=workers,
+            client=client,
+            output=output,
+            progress=not quiet,
+        )
     if runs.attrs["interrupted"]:
         say(f"The same command resumes from {output}.")
         return 130
-    print(mipdisc.summarise(runs).to_string(index=False, na_rep="-", float_format="{:,.2f}".format))
+    summary = mipdisc.summarise(runs).dropna(axis=1, how="all")
+    print(summary.to_string(index=False, na_rep="-", float_format="{:,.2f}".format))
+    if latex:
+        table = mipdisc.tabulate(runs).to_latex(escape=True, na_rep="--", float_format=_short)
+        with replacing(latex) as scratch:
+            scratch.write_text(table, encoding="utf-8")
     if plot and figure:
         mipdisc.plots.profile(runs, ax=figure.subplots())
         with replacing(plot) as scratch:
@@ -100,6 +115,10 @@ def _problems(
         except InputError as error:
             raise InputError(f"table {name!r}: {error}") from error
     return problems
+
+
+def _short(number: float) -> str:
+    return f"{number:.0f}" if float(number).is_integer() else f"{number:.2f}"
 
 
 def _parts(text: str) -> list[str]:

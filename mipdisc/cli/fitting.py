@@ -54,7 +54,7 @@ def fit(
     labelled = read_labelled(data, layout, constraints)
     problem, options = labelled.problem(), fit_options(labelled, model, start, solve)
     picture = plan_picture(plot, plot_kind, labelled, problem, options)
-    with _cluster(scheduler) as client, holding_warnings(), status_line(quiet) as show:
+    with cluster_at(scheduler) as client, holding_warnings(), status_line(quiet) as show:
         keeping = {"certificate": certificate, "checkpoint": checkpoint, "client": client}
         with redirect_stdout(sys.stderr):
             result = mipdisc.fit(problem, **options, **keeping, tee=tee, progress=RunProgress(show, quiet))
@@ -123,7 +123,7 @@ def _refuse_fitting_flags(folds: str, *groups: Any) -> None:
 
 
 @contextmanager
-def _cluster(address: str | None) -> Iterator[Any]:
+def cluster_at(address: str | None) -> Iterator[Any]:
     if address is None:
         yield None
         return

@@ -82,6 +82,9 @@ class SolverChoice:
         if self.name != "builtin":
             _ = self.adapter  # an unknown solver is refused here, before the run's clock starts
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SolverChoice, (self.name, self.warm_mode, self.options, self.tee)  # without the adapter
+
     @cached_property
     def adapter(self) -> Adapter:
         return adapter_for(self.name)

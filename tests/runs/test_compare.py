@@ -2,8 +2,12 @@
 
 import csv
 import math
+import shutil
 import signal
+import statistics
+from contextlib import ExitStack
 from dataclasses import replace
+from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
@@ -11,10 +15,12 @@ import pyomo.environ as pyo
 import pytest
 from matplotlib.figure import Figure
 
-from mipdisc import InputError, MipdiscWarning, Problem, build, compare, plots, summarise
+import mipdisc
+from mipdisc import InputError, MipdiscWarning, Problem, build, compare, plots, summarise, tabulate
+from mipdisc.formulations import kit
 from mipdisc.formulations.kit import registry
-from mipdisc.runs.comparison import comparing
-from tests import brute
+from mipdisc.runs.comparison import running
+from tests import FIXTURES, brute
 from tests.command import refusal, run
 from tests.mips import clouds, only
 
@@ -38,7 +44,9 @@ def test_a_row_has_its_runs_figures(solver):
     assert (
         runs.loc[("strong", "cold"), "seconds_heuristic"] == 0 < runs.loc[("none", "cold"), "seconds_search"]
     )
-    assert list(runs.filter(like="seconds_").sum(axis=1)) == pytest.approx(list(runs["seconds"]), abs=1e-3)
+    assert list(runs.filter(regex="seconds_(?!to_best)").sum(axis=1)) == pytest.approx(
+        list(runs["seconds"]), abs=1e-3
+    )
     for label, options in models.items():
         model, row = build(TABLES["t"], **{"formulation": label} | options), runs.loc[label, "cold"]
         assert (row["variables"], row["constraints"]) == (model.nvariables(), model.nconstraints())
@@ -100,7 +108,7 @@ def test_ctrl_c_keeps_what_is_done_and_the_rest_resumes(bound, monkeypatch, tmp_
         ["007", "NA", "=1+1", "'a", 'b,"\r\n年'],
         tmp_path / "runs.csv",
         [],
-        comparing.fit,
+        running.fit,
     )
     tables = dict.fromkeys(names, TABLES["t"])
 
@@ -113,7 +121,7 @@ def test_ctrl_c_keeps_what_is_done_and_the_rest_resumes(bound, monkeypatch, tmp_
         calls.append(problem)
         return fit(problem, **arguments, progress=interrupt)
 
-    monkeypatch.setattr(comparing, "fit", third_is_interrupted)
+    monkeypatch.setattr(running, "fit", third_is_interrupted)
     with pytest.warns(MipdiscWarning, match="after 2 of 5"):
         first = compare(tables, solvers="builtin", output=output)
     assert (list(first["table"]), first.attrs["interrupted"]) == (names[:2], True)
@@ -153,6 +161,8 @@ def test_a_file_of_other_runs_is_left_alone(tmp_path):
         ({"warm_modes": ["hot"]}, "unknown warm mode"),
         ({"constrain": "x0 == x1"}, "must be a function"),
         ({"constrain": against_the_trend, "solvers": "builtin"}, "no model to constrain"),
+        ({"workers": 0}, "workers"),
+        ({"client": "tcp://host"}, "Dask client"),
         ({"seeds": []}, "empty"),
         ({"time_limit": -1}, "time limit"),
     ],
@@ -161,6 +171,112 @@ def test_a_wrong_argument_is_refused_before_any_run(arguments, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         compare(TABLES, **arguments, output=tmp_path / "runs.csv")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_measures_follow_from_the_rules_that_each_run_found():
+    models = {"lwtight": {"margin": 0.01}, "tree": {"formulation": "strong", "depth": 2}, "rlp": {}}
+    runs = compare(TABLES, models, ["highs", "builtin"], "cold", time_limit=50).set_index("formulation")
+    plane, search, tree, baseline = (runs.loc[label] for label in ("lwtight", "none", "tree", "rlp"))
+    assert (plane["best_known"], search["best_known"]) == (BEST, BEST)
+    assert tree["best_known"] == brute.best_tree(X, Y, 2) < BEST
+    assert (plane["gap"], plane["model_gap"], search["gap"]) == (1, 0, 0)  # a margin's bound is no true one
+    assert plane["root_gap"] == pytest.approx(1 - plane["root_bound"] / BEST)
+    assert (baseline["root_gap"], np.isnan(baseline["primal_integral"])) == (pytest.approx(0, abs=1e-7), True)
+    assert (plane["solver_version"], search["solver_version"]) == (version("highspy"), mipdisc.__version__)
+    assert plane["cpu_seconds"] > plane["seconds_build"] + 0.05  # the solver's process counts
+    times, errors = np.array([step.split(":") for step in plane["incumbents"].split()], dtype=float).T
+    assert (plane["seconds_to_best"], errors[-1]) == (times[-1], BEST)
+    grid = np.linspace(0, times[-1], 100_001)
+    gaps = np.append(1, 1 - BEST / errors)[np.searchsorted(times, grid)]
+    assert plane["primal_integral"] == pytest.approx(gaps.mean() * times[-1], rel=1e-3)
+
+
+def own_formulation():
+    """It is registered in this process only, as one in a notebook is."""
+
+    @kit.formulation("local")
+    def build_local(problem):
+        return build(problem, "lwtight", margin=0.01)
+
+    return "local"
+
+
+@pytest.mark.filterwarnings("ignore:The runs need")
+@pytest.mark.parametrize("where", ["processes", "dask"])
+def test_runs_side_by_side_give_the_same_rows_and_resume(where, tmp_path):
+    def stop_after_one(done, total, row):
+        raise KeyboardInterrupt
+
+    with ExitStack() as stack:
+        spread = {"workers": 2}
+        if where == "dask":
+            client = pytest.importorskip("distributed").Client
+            spread = {"client": stack.enter_context(client(processes=False, dashboard_address=None))}
+        arguments = TABLES, [own_formulation(), "strong"], "highs", "cold"
+        settings = {"seeds": [0, 1], "output": tmp_path / "runs.csv", **spread}
+        with pytest.warns(MipdiscWarning, match="after 1 of 4"):
+            first = compare(*arguments, **settings, progress=stop_after_one)
+        runs = compare(*arguments, **settings)
+    assert list(zip(runs["formulation"], runs["seed"], runs["errors"], strict=True)) == [
+        (name, seed, BEST) for seed in (0, 1) for name in ("local", "strong")
+    ]
+    assert runs["root_bound"].notna().all()
+    assert first["seconds"][0] in set(runs["seconds"])
+
+
+def test_a_file_of_the_first_format_is_extended_and_a_newer_one_is_refused(tmp_path):
+    path = shutil.copy(FIXTURES / "saved-0.1.0" / "runs.csv", tmp_path)
+    before = pd.read_csv(path)
+    compare(TABLES, solvers="builtin", output=path)
+    after = pd.read_csv(path)
+    pd.testing.assert_frame_equal(after[before.columns][:-1], before)
+    after.assign(format=3).to_csv(path, index=False)
+    with pytest.raises(InputError, match="newer version"):
+        compare(TABLES, solvers="builtin", output=path)
+
+
+def test_a_file_of_the_second_format_resumes(tmp_path):
+    path, repeated = shutil.copy(FIXTURES / "runs-2.csv", tmp_path), []
+    runs = compare(TABLES, "strong", "highs", "cold", output=path, progress=lambda *run: repeated.append(run))
+    saved = pd.read_csv(FIXTURES / "runs-2.csv")
+    assert repeated == []
+    for column in ("errors", "gap", "root_gap", "primal_integral", "cpu_seconds", "solver_version"):
+        assert runs[column].tolist() == pytest.approx(saved[column].tolist())
+
+
+def open_runs():
+    rows = [
+        ("t_1", "weak", 0, 0.5),
+        ("t_1", "weak", 1, 0.7),
+        ("t_1", "tight", 0, 0.1),
+        ("t_1", "tight", 1, 0.1),
+    ]
+    runs = pd.DataFrame(rows, columns=["table", "formulation", "seed", "gap"])
+    figures = {"errors": 10, "nodes": 5, "time_limit": 15, "seconds": [15.1, 15.1, 15.4, 15.3]}
+    return runs.assign(solver="s", warm_mode="cold", status="time_limit", closed=False, **figures)
+
+
+def test_the_summary_ranks_open_runs_by_gap_and_shows_the_spread_over_seeds():
+    summary = summarise(open_runs())
+    assert list(summary["formulation"]) == ["tight", "weak"]
+    assert summary[["gap", "gap_sd", "seconds_sd"]].to_numpy() == pytest.approx(
+        np.array([[0.1, 0, 0], [0.6, statistics.stdev([0.5, 0.7]), 0]])
+    )
+    timed = summarise(open_runs().assign(closed=True, seconds=[1, 5, 4, 4]))
+    assert list(timed["seconds_sd"]) == pytest.approx([statistics.stdev([1, 5]), 0])
+
+
+def test_the_table_by_instance_becomes_latex():
+    table = tabulate(open_runs(), ["gap", "seconds"])
+    assert table.loc[("t_1", 1)].to_dict() == {
+        ("weak", "gap"): 0.7,
+        ("weak", "seconds"): 15.1,
+        ("tight", "gap"): 0.1,
+        ("tight", "seconds"): 15.3,
+    }
+    assert "& 1 & 0.7 & 15.1 & 0.1 & 15.3" in table.to_latex(escape=True, float_format="%.1f")
+    with pytest.raises(InputError, match="unknown column 'gaps'"):
+        tabulate(open_runs(), "gaps")
 
 
 def known_runs():
@@ -191,10 +307,11 @@ def test_the_command_writes_the_runs_the_summary_and_the_profile(monkeypatch, tm
     for name in ("one.csv", "two.csv"):
         pd.DataFrame(X, columns=["a", "b"]).assign(y=Y).to_csv(name, index=False)
     command = ["compare", "one.csv", "two.csv", "--target", "y", "--formulations", "rlp,strong:cuts=false"]
-    ran = run(*command, "-o", "runs.csv", "--plot", "profile.svg")
+    ran = run(*command, "-o", "runs.csv", "--plot", "profile.svg", "--latex", "table.tex")
     assert (ran.status, ran.err.count("/4] "), "strong:cuts=false" in ran.out) == (0, 4, True)
     runs = pd.read_csv("runs.csv")
     assert (list(runs["table"]), list(runs["errors"][1::2])) == (["one", "one", "two", "two"], [BEST] * 2)
+    assert f"& {BEST:.0f} & 0 &" in (tmp_path / "table.tex").read_text()
     assert "share of instances" in (tmp_path / "profile.svg").read_text()
     assert run(*command, "-o", "runs.csv") == (0, ran.out, "")
     assert "an input" in refusal(*command, "-o", "two.csv")

@@ -31,7 +31,10 @@ def planes_of_depth(problem: Problem, options: Options) -> Family:
 
 @dataclass(frozen=True)
 class Formulation:
-    """A builder, and what it declares of itself. No other code knows a formulation by its name.
+    """A builder, and what it declares of itself.
+
+    The code that solves a model reads these declarations, and never tests a formulation's name. Only the
+    defaults name formulations, such as the model that `runs/plan/` builds for each family.
 
     Attributes:
         family: From the builder's options to the family of rules that the model is about.
@@ -51,6 +54,10 @@ class Formulation:
     counts_errors: bool = True
     start: Callable[..., BaseRule | None] | None = None
     for_proofs: bool = False
+
+    @property
+    def is_ours(self) -> bool:
+        return self.builder.__module__.startswith("mipdisc.")
 
     @property
     def defaults(self) -> Options:
@@ -96,7 +103,7 @@ _REGISTRY: dict[str, Formulation] = {}
 
 def register(entry: Formulation) -> Formulation:
     taken = _REGISTRY.get(entry.name)
-    if taken and taken.builder.__module__.startswith("mipdisc."):
+    if taken and taken.is_ours:
         raise InputError(f"{entry.name} is one of mipdisc's own formulations: choose another name")
     _REGISTRY[entry.name] = entry
     return entry

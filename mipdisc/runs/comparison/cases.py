@@ -4,7 +4,8 @@ import hashlib
 import itertools
 import json
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, is_dataclass
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,14 @@ import numpy as np
 from mipdisc.errors import InputError, require_choice
 from mipdisc.formulations.kit.algebra import Model
 from mipdisc.formulations.kit.changes import changes_of
-from mipdisc.formulations.kit.registry import Options, formulation_named
+from mipdisc.formulations.kit.registry import Formulation, Options, formulation_named, register
 from mipdisc.problem import Problem
+from mipdisc.runs.plan import Choices, family_of
 from mipdisc.runs.question import WARM_MODES, SolverChoice
 from mipdisc.solvers import require_ready
 
 NO_MODEL = "none"  # the formulation of the builtin solver's runs
+FIRST_CONSTRAINTS = ("max_features", "signs", "integer_weights", "max_error_rates")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,17 @@ class Variant:
             raise InputError("constrain must add its constraints to the model, as in model.mine = ...")
         return model
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A formulation of the user's own goes along to a worker process, which may not know it."""
+        entry = None if self.name is None else formulation_named(self.name)
+        return _received, (None if entry is None or entry.is_ours else entry, vars(self))
+
+
+def _received(entry: Formulation | None, fields: dict[str, Any]) -> Variant:
+    if entry:
+        register(entry)
+    return Variant(**fields)
+
 
 @dataclass(frozen=True)
 class Case:
@@ -59,6 +73,27 @@ class Case:
     @property
     def key(self) -> tuple[str, str, str, str, int]:
         return self.table, self.variant.label, self.solver_label, self.warm_mode, self.seed
+
+    @property
+    def model_key(self) -> tuple[str, str]:
+        """Cases with the same key solve the same models."""
+        return self.table, self.variant.label
+
+    @property
+    def counts_errors(self) -> bool:
+        return self.variant.name is None or formulation_named(self.variant.name).counts_errors
+
+    @property
+    def rivalry(self) -> tuple[object, ...]:
+        """Cases with the same value minimise one objective over one family of rules, on one table."""
+        variant = self.variant
+        if self.counts_errors:
+            with suppress(InputError):  # the run itself will fail, and say why
+                choices = Choices(
+                    depth=variant.depth, formulation=variant.name, model_options=variant.options
+                )
+                return self.table, family_of(self.problem, choices)
+        return self.model_key
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -79,7 +114,12 @@ class Case:
         problem, digest = self.problem, hashlib.sha256()
         for array in (problem.X, problem.classes, problem.weights):
             digest.update(np.ascontiguousarray(array, dtype="<f8").data)
-        settings: list[object] = [problem.X.shape, vars(problem.constraints), self.arguments]
+        # A kind of constraint that came later counts only where it is used, so that older files still resume.
+        fields = vars(problem.constraints).items()
+        constraints = {
+            name: value for name, value in fields if value is not None or name in FIRST_CONSTRAINTS
+        }
+        settings: list[object] = [problem.X.shape, constraints, self.arguments]
         settings += [self.variant.constrain] if self.variant.constrain else []
         digest.update(json.dumps(settings, sort_keys=True, default=_plain).encode())
         return f"x{digest.hexdigest()[:12]}"  # the letter keeps a spreadsheet from reading a number
@@ -88,6 +128,8 @@ class Case:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    if is_dataclass(value) and type(value).__module__.startswith("mipdisc."):
+        return vars(value)
     return getattr(value, "__qualname__", type(value).__qualname__)  # a repr can hold an address
 
 

@@ -4,28 +4,22 @@ import math
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import joblib
 import pandas as pd
 
 from mipdisc.display import amount, printable
-from mipdisc.errors import InputError, MipdiscWarning
+from mipdisc.errors import InputError, MipdiscWarning, require_whole
 from mipdisc.files import PathLike, is_stream, locked, require_writable
-from mipdisc.interrupts import CTRL_C_TAKEN
-from mipdisc.result import Result
 from mipdisc.runs.comparison.cases import Case, cases_of, listed, problems_of, solvers_of, variants_of
-from mipdisc.runs.comparison.constrained import fit_constrained
-from mipdisc.runs.comparison.records import KEY, PHASES, Row, frame_of, key_of, read_rows, write_rows
-from mipdisc.runs.comparison.relaxation import root_bound
-from mipdisc.runs.fitting import fit
+from mipdisc.runs.comparison.measures import add_measures
+from mipdisc.runs.comparison.records import FAILED, Row, frame_of, key_of, read_rows, write_rows
+from mipdisc.runs.comparison.running import rows_in_turn, rows_side_by_side
 from mipdisc.runs.question import Settings
-
-FAILED = "failed"
-# "heuristic" is the status of a solved model whose objective is not the errors.
-CLOSED = ("optimal", "optimal_for_model", "infeasible", "heuristic")
 
 
 def compare(
@@ -42,10 +36,12 @@ def compare(
     time_limit: float | None = 60,
     jobs: int = 1,
     gap: float = 0.0,
+    workers: int = 1,
+    client: Any = None,
     output: PathLike | None = None,
     progress: bool | Callable[[int, int, Row], None] = True,
 ) -> pd.DataFrame:
-    """Run `fit` on every combination, one after another, and return a table with one row a run.
+    """Run `fit` on every combination, and return a table with one row a run.
 
     A run that raises is a row with the status "failed". Ctrl-C returns the runs that have ended, with a
     warning, and sets `attrs["interrupted"]` of the table. An unknown name or option, or a missing solver, is
@@ -69,6 +65,8 @@ def compare(
         time_limit: Seconds of wall time for each run, its heuristic included.
         jobs: Threads for each run.
         gap: Each run stops once its relative gap is this small.
+        workers: How many runs go side by side, each in a process of its own on this computer.
+        client: A Dask client, whose workers take the runs in place of this computer.
         output: A CSV file that is written after each run. The runs that it already has are not repeated,
             unless they failed, and it keeps the rows that this call does not ask for.
         progress: True prints a line for each run on standard error. A function is called in its place, with
@@ -79,6 +77,7 @@ def compare(
         Settings(seed=seed, jobs=jobs, gap=gap)
     if not (isinstance(seconds, Real) and seconds >= 0):
         raise InputError(f"the time limit must be 0 or more seconds, not {time_limit!r}")
+    _require_workers(workers, jobs, client)
     cases = cases_of(
         problems_of(tables),
         variants_of(formulations, depth, model_options or {}, constrain),
@@ -90,12 +89,21 @@ def compare(
     )
     report = progress if callable(progress) else _print_progress if progress else lambda *_: None
     path = None if output is None else Path(output)
+    groups: dict[object, list[Case]] = {}
+    for case in cases:
+        groups.setdefault(case.rivalry, []).append(case)
+    rivals = {case.key: group for group in groups.values() for case in group}
     with _saved_rows(path) as rows:
         waiting = [case for case in cases if not _is_done(case, rows.get(case.key), path)]
         done = len(cases) - len(waiting)
-        with suppress(KeyboardInterrupt):
-            for row in _runs(waiting):
+        is_spread = waiting and (workers > 1 or client is not None)
+        new_rows = rows_side_by_side(waiting, workers, client) if is_spread else rows_in_turn(waiting)
+        for group in groups.values():
+            _measure(group, rows)
+        with suppress(KeyboardInterrupt), closing(new_rows):
+            for row in new_rows:
                 rows[key_of(row)], done = row, done + 1
+                _measure(rivals[key_of(row)], rows)
                 _save(path, rows.values())
                 report(done, len(cases), row)
     runs = frame_of(rows[case.key] for case in cases if case.key in rows)
@@ -103,6 +111,22 @@ def compare(
     if done < len(cases):
         warnings.warn(f"Interrupted after {done} of {len(cases)} runs.", MipdiscWarning, stacklevel=2)
     return runs
+
+
+def _require_workers(workers: int, jobs: int, client: Any) -> None:
+    if client is not None and not hasattr(client, "get_executor"):
+        raise InputError(f"client must be a Dask client, not {type(client).__name__}")
+    if require_whole("workers", workers, 1) > 1 and client is not None:
+        raise InputError("give workers or a client, not both: a Dask cluster has its own workers")
+    if workers > 1 and workers * jobs > (cores := joblib.cpu_count()):
+        text = f"The runs need {workers * jobs} cores and share {cores}, so their times will be too long."
+        warnings.warn(text, MipdiscWarning, stacklevel=3)
+
+
+def _measure(rivals: list[Case], rows: Mapping[tuple[Any, ...], Row]) -> None:
+    add_measures(
+        [rows[case.key] for case in rivals if case.key in rows], counts_errors=rivals[0].counts_errors
+    )
 
 
 @contextmanager
@@ -140,46 +164,6 @@ def _is_done(case: Case, row: Row | None, path: Path | None) -> bool:
             "repeat those, or choose another file"
         )
     return True
-
-
-def _runs(cases: list[Case]) -> Iterator[Row]:
-    """Each case's row, until one is interrupted. That one has none, so that it is run again."""
-    roots: dict[tuple[str, str], float | None] = {}
-    CTRL_C_TAKEN.clear()
-    for case in cases:
-        row: Row = dict(zip(KEY, case.key, strict=True))
-        row |= {"time_limit": case.limits["time_limit"], "fingerprint": case.fingerprint()}
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", MipdiscWarning)  # they go into the row
-            if (pair := case.key[:2]) not in roots:
-                roots[pair] = None
-                with suppress(Exception):  # if the builder fails, the run's own row will say why
-                    roots[pair] = root_bound(case.problem, case.variant, row["time_limit"])
-            try:
-                is_plain = case.variant.constrain is None
-                row |= _figures(fit(case.problem, **case.arguments) if is_plain else fit_constrained(case))
-            except Exception as error:  # the builder, or the solver, may be the user's own
-                reason = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-                row |= {"status": FAILED, "closed": False, "stop_reason": " ".join(reason.split())}
-        if CTRL_C_TAKEN.is_set() or row["status"] == "interrupted":
-            return
-        yield row | {"root_bound": roots[pair]}
-
-
-def _figures(result: Result) -> Row:
-    copied = ("status", "errors", "lower_bound", "model_objective", "model_bound", "nodes", "stop_reason")
-    phases = {name.replace("-", "_"): seconds for name, seconds in result.phases.items()}
-    seconds = {phase: phases.get(phase, 0.0) for phase in PHASES if phase != "other"}
-    seconds["other"] = max(0.0, result.seconds - sum(seconds.values()))
-    return {
-        **{name: getattr(result, name) for name in copied},
-        **(result.model_size._asdict() if result.model_size else {}),
-        **{f"seconds_{phase}": round(spent, 6) for phase, spent in seconds.items()},
-        "seconds": round(result.seconds, 6),
-        "closed": result.status in CLOSED,
-        "warm_mode_used": result.warm_mode,
-        "warnings": " ".join(result.warnings),
-    }
 
 
 def _title(row: Row) -> str:

@@ -20,7 +20,7 @@ from mipdisc.runs.steps import run_steps
 from mipdisc.timed_run import timed_run
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ConstrainedMip(Mip):
     """Each of a formulation's models is built, changed and solved as `build` and `solve` would."""
 
@@ -59,5 +59,5 @@ def fit_constrained(case: Case) -> Result:
         question, start = Question(problem, family_of(problem, choices), settings), None
         if case.warm_mode != "cold":
             start = run_steps(question, plan(question, choices), None, deadline.share(START_SHARE)).rule
-        engine = ConstrainedMip(variant.name, variant.builder_options, solver, variant)
+        engine = ConstrainedMip(variant.name, variant.builder_options, solver, variant=variant)
         return conclude(problem, engine.run(question, start, deadline), deadline.log)

@@ -1,4 +1,8 @@
-"""The table of runs: its columns, and its CSV file."""
+"""The table of runs: its columns, and its CSV file.
+
+A file of format 1 has the columns `FIRST_COLUMNS`. A file of format 2 has `COLUMNS`, and then the column
+`format`, which holds the number 2.
+"""
 
 import csv
 from collections.abc import Iterable
@@ -14,7 +18,9 @@ Row: TypeAlias = dict[str, Any]
 
 KEY = ("table", "formulation", "solver", "warm_mode", "seed")
 PHASES = ("heuristic", "cuts", "build", "hand_over", "solve", "search", "polish", "other")
-COLUMNS: dict[str, type] = {
+FAILED = "failed"  # the status of a run that raised
+FORMAT = 2
+FIRST_COLUMNS: dict[str, type] = {
     **dict.fromkeys(("table", "formulation", "solver", "warm_mode"), str),
     "seed": int,
     "status": str,
@@ -23,6 +29,12 @@ COLUMNS: dict[str, type] = {
     **dict.fromkeys(("nodes", "seconds", *(f"seconds_{phase}" for phase in PHASES)), float),
     **dict.fromkeys(("variables", "integers", "constraints", "time_limit"), float),
     **dict.fromkeys(("warm_mode_used", "stop_reason", "warnings", "fingerprint"), str),
+}
+COLUMNS: dict[str, type] = {
+    **FIRST_COLUMNS,
+    **dict.fromkeys(("gap", "model_gap", "root_gap", "best_known"), float),
+    **dict.fromkeys(("primal_integral", "seconds_to_best", "cpu_seconds"), float),
+    **dict.fromkeys(("solver_version", "incumbents"), str),
 }
 # A spreadsheet would run a cell that begins with one of these, so it is written after an apostrophe.
 ESCAPED = ("=", "+", "-", "@", "\t", "\r", "'")
@@ -44,20 +56,22 @@ def frame_of(rows: Iterable[Row]) -> pd.DataFrame:
 def write_rows(path: Path, rows: Iterable[Row]) -> None:
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(COLUMNS)
-        writer.writerows([_cell(row.get(name)) for name in COLUMNS] for row in rows)
+        writer.writerow([*COLUMNS, "format"])
+        writer.writerows([*(_cell(row.get(name)) for name in COLUMNS), FORMAT] for row in rows)
 
 
 def read_rows(path: Path) -> list[Row]:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            lines = [line for line in csv.reader(file) if line]
-        if lines and lines[0] != list(COLUMNS):
-            raise ValueError("its columns are others")
-        return [
-            {name: _value(text, kind) for (name, kind), text in zip(COLUMNS.items(), line, strict=True)}
-            for line in lines[1:]
-        ]
+            heading, *lines = [line for line in csv.reader(file) if line] or [list(FIRST_COLUMNS)]
+        cells = [dict(zip(heading, line, strict=True)) for line in lines]
+        if heading[: len(KEY)] == list(KEY) and any(int(row.get("format", 1)) > FORMAT for row in cells):
+            raise InputError(f"{path} was written by a newer version of mipdisc: upgrade to go on with it")
+        if heading not in (list(FIRST_COLUMNS), [*COLUMNS, "format"]):
+            raise ValueError("it has other columns")
+        return [{name: _value(row.get(name, ""), kind) for name, kind in COLUMNS.items()} for row in cells]
+    except InputError:
+        raise
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, csv.Error) as error:

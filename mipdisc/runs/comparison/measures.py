@@ -1,0 +1,61 @@
+"""The gaps and the primal integral of a run, from the figures that its row holds."""
+
+import math
+from collections.abc import Sequence
+
+from mipdisc.result import Result
+from mipdisc.runs.comparison.records import Row
+
+SAME = 1e-9  # a relative gap this small is rounding
+
+
+def relative_gap(value: float | None, bound: float | None) -> float | None:
+    """How far a bound is below a value, as a share of the larger of the two in size."""
+    if value is None or bound is None or math.isinf(bound):
+        return None
+    gap = (value - bound) / (max(abs(value), abs(bound)) or 1.0)
+    return gap if gap > SAME else 0.0
+
+
+def incumbents_text(result: Result) -> str:
+    """Each better rule that a run found, as SECONDS:ERRORS.
+
+    A start that breaks the user's constraints can have fewer errors than the answer, and does not count.
+    """
+    if result.errors is None:
+        return ""
+    steps: dict[str, float] = {}
+    for time, errors, _ in (*result.history, (result.seconds, result.errors, 0)):
+        if errors is not None and errors >= result.errors * (1 - SAME):
+            steps.setdefault(f"{errors:.12g}", time)
+    return " ".join(f"{time:.6f}:{errors}" for errors, time in steps.items())
+
+
+def add_measures(rivals: Sequence[Row], *, counts_errors: bool) -> None:
+    """Complete the rows of runs that minimise one objective over one family of rules on one table.
+
+    The best value that any of them reached stands in for the optimum, so one more run can change them all.
+    """
+    values = (row.get("errors" if counts_errors else "model_objective") for row in rivals)
+    best = min((value for value in values if value is not None), default=None)
+    for row in rivals:
+        row["best_known"], row["root_gap"] = best, relative_gap(best, row.get("root_bound"))
+        row["model_gap"] = relative_gap(row.get("model_objective"), row.get("model_bound"))
+        if not counts_errors:
+            continue
+        row["gap"] = relative_gap(row.get("errors"), row.get("lower_bound"))
+        # A row that version 0.1.0 saved has a rule, but no record of when the rule was found.
+        if best is not None and (row.get("incumbents") or row.get("errors") is None):
+            steps = [tuple(map(float, step.split(":"))) for step in (row.get("incumbents") or "").split()]
+            row["seconds_to_best"] = steps[-1][0] if steps else None
+            end = row["time_limit"] if math.isfinite(row["time_limit"]) else row.get("seconds")
+            row["primal_integral"] = None if end is None else _primal_integral(steps, best, end)
+
+
+def _primal_integral(steps: Sequence[tuple[float, ...]], best: float, end: float) -> float:
+    """Berthold's (2013) integral of the primal gap over time. The gap is 1 until there is a rule."""
+    total, since, gap = 0.0, 0.0, 1.0
+    for time, errors in steps:
+        total += gap * (min(time, end) - since)
+        since, gap = min(time, end), relative_gap(errors, best) or 0.0
+    return round(total + gap * (end - since), 6)
