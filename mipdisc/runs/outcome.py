@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
@@ -15,6 +16,10 @@ from mipdisc.errors import MipdiscWarning
 from mipdisc.problem import Problem
 from mipdisc.result import ModelSize, Result, Tally
 from mipdisc.run_log import RunLog
+
+# A loop over runs that keeps each result's warnings sets this to False. Unlike a warnings filter, it holds
+# for one thread only.
+RAISES_WARNINGS = ContextVar("RAISES_WARNINGS", default=True)
 
 
 class Ending(StrEnum):
@@ -127,7 +132,7 @@ def conclude(problem: Problem, outcome: Outcome, log: RunLog) -> Result:
 
 
 def raise_warnings(log: RunLog, stacklevel: int = 3) -> None:
-    for text in log.warnings:
+    for text in log.warnings if RAISES_WARNINGS.get() else ():
         warnings.warn(text, MipdiscWarning, stacklevel=stacklevel)
 
 

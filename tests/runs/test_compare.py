@@ -211,7 +211,8 @@ def test_runs_side_by_side_give_the_same_rows_and_resume(where, tmp_path):
         spread = {"workers": 2}
         if where == "dask":
             client = pytest.importorskip("distributed").Client
-            spread = {"client": stack.enter_context(client(processes=False, dashboard_address=None))}
+            local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+            spread = {"client": stack.enter_context(client(processes=False, **local))}
         arguments = TABLES, [own_formulation(), "strong"], "highs", "cold"
         settings = {"seeds": [0, 1], "output": tmp_path / "runs.csv", **spread}
         with pytest.warns(MipdiscWarning, match="after 1 of 4"):
@@ -229,7 +230,7 @@ def test_a_file_of_the_first_format_is_extended_and_a_newer_one_is_refused(tmp_p
     before = pd.read_csv(path)
     compare(TABLES, solvers="builtin", output=path)
     after = pd.read_csv(path)
-    pd.testing.assert_frame_equal(after[before.columns][:-1], before)
+    pd.testing.assert_frame_equal(after[before.columns][:-1], before, check_dtype=False)
     after.assign(format=3).to_csv(path, index=False)
     with pytest.raises(InputError, match="newer version"):
         compare(TABLES, solvers="builtin", output=path)

@@ -1,7 +1,6 @@
 """Perform the runs of a comparison: one after another here, or side by side in other processes."""
 
 import threading
-import warnings
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Executor, Future, as_completed
 from contextlib import contextmanager, suppress
@@ -9,7 +8,7 @@ from typing import Any
 
 from mipdisc import __version__
 from mipdisc.clock import processor_seconds
-from mipdisc.errors import InputError, MipdiscWarning
+from mipdisc.errors import InputError
 from mipdisc.interrupts import CTRL_C_TAKEN
 from mipdisc.result import Result
 from mipdisc.runs.comparison.cases import Case
@@ -18,6 +17,7 @@ from mipdisc.runs.comparison.measures import incumbents_text
 from mipdisc.runs.comparison.records import FAILED, KEY, PHASES, Row
 from mipdisc.runs.comparison.relaxation import root_bound
 from mipdisc.runs.fitting import fit
+from mipdisc.runs.outcome import RAISES_WARNINGS
 
 # "heuristic" is the status of a solved model whose objective is not the errors.
 CLOSED = ("optimal", "optimal_for_model", "infeasible", "heuristic")
@@ -76,24 +76,23 @@ def _executor(workers: int, client: Any) -> Iterator[Executor]:
 
 
 def _root_of(case: Case) -> float | None:
-    with warnings.catch_warnings(), suppress(Exception):  # if the builder fails, the run's own row says why
-        warnings.simplefilter("ignore", MipdiscWarning)
+    with suppress(Exception):  # if the builder fails, the run's own row will say why
         return root_bound(case.problem, case.variant, case.limits["time_limit"])
     return None
 
 
 def _row_of(case: Case) -> Row:
-    row = _heading(case)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", MipdiscWarning)  # they go into the row
-        try:
-            is_builtin = case.solver.name == "builtin"
-            row["solver_version"] = __version__ if is_builtin else case.solver.adapter.version()
-            with _processor_time(row):
-                is_plain = case.variant.constrain is None
-                result = fit(case.problem, **case.arguments) if is_plain else fit_constrained(case)
-        except Exception as error:  # the builder, or the solver, may be the user's own
-            return row | _failure(error)
+    row, silenced = _heading(case), RAISES_WARNINGS.set(False)  # the warnings go into the row
+    try:
+        row["solver_version"] = (
+            __version__ if case.solver.name == "builtin" else case.solver.adapter.version()
+        )
+        with _processor_time(row):
+            result = fit_constrained(case) if case.variant.constrain else fit(case.problem, **case.arguments)
+    except Exception as error:  # the builder, or the solver, may be the user's own
+        return row | _failure(error)
+    finally:
+        RAISES_WARNINGS.reset(silenced)
     return row | _figures(result)
 
 
