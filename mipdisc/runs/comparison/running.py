@@ -52,7 +52,7 @@ def rows_side_by_side(cases: Sequence[Case], workers: int, client: Any) -> Gener
             error = future.exception()  # a worker died, or the case could not be sent to it
             row = _heading(case) | _failure(error) if error else future.result()
             if isinstance(error, KeyboardInterrupt) or row["status"] == "interrupted":
-                return
+                raise KeyboardInterrupt  # the Ctrl-C reached a worker before it reached this process
             yield row | {"root_bound": None if root.exception() else root.result()}
 
 
@@ -71,8 +71,10 @@ def _executor(workers: int, client: Any) -> Iterator[Executor]:
     executor = ProcessPoolExecutor(workers)
     try:
         yield executor
-    finally:
+    except BaseException:
         executor.shutdown(kill_workers=True)
+        raise
+    executor.shutdown()
 
 
 def _root_of(case: Case) -> float | None:
