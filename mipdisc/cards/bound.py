@@ -5,16 +5,18 @@ then for longer and longer lists, until one has them all or the next would not e
 """
 
 import math
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from mipdisc.cards.drafting import Drafts
-from mipdisc.cards.limits import Limits
 from mipdisc.cards.points import Draft
+from mipdisc.cards.question import CardQuestion
 from mipdisc.cards.sample import Sample
 from mipdisc.deadline import Deadline
+from mipdisc.encoding import Column
 from mipdisc.families.planes import OnePlane
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
@@ -30,7 +32,7 @@ MOST_CONDITIONS = 1_000
 MOST_CELLS = 50_000_000  # rows times conditions
 
 
-class Search(NamedTuple):
+class CardSearch(NamedTuple):
     """The outcome among all cards on the listed candidates, with a `Draft` as its rule."""
 
     listed: list[int]
@@ -38,24 +40,30 @@ class Search(NamedTuple):
     is_proof: bool
 
 
+class _Feature(NamedTuple):
+    """A feature of the plane: a candidate as it is, or with `side` -1 its opposite."""
+
+    candidate: int
+    side: int
+
+
 @dataclass(frozen=True)
 class CardProver:
-    """Forced columns and the limits on overlap are left out. They only remove cards, so the bound holds."""
+    """Forced columns, kept lines and the limits on overlap are left out: they only remove cards."""
 
+    question: CardQuestion
     sample: Sample
     drafts: Drafts
-    limits: Limits
-    settings: Settings
 
-    def widest_proof(self, deadline: Deadline) -> Search:
+    def widest_proof(self, deadline: Deadline) -> CardSearch:
         """The proof on the most conditions or, if not even the first one ends, that search."""
-        began, best = deadline.log.elapsed, self.drafts.fewest_errors
+        began, best, lines = deadline.log.elapsed, self.drafts.fewest_errors, self.question.options.lines
         proof = self.search(self._size_for(FIRST_SUBSETS), best, deadline)
         while proof.is_proof:
             spent, size, best = deadline.log.elapsed - began, len(proof.listed), proof.outcome.rule
             allowed = deadline.remaining - spent  # so that there is time to repeat this proof
             growth = min((max(allowed, 0) / max(spent, 1e-3)) ** (1 / TIME_POWER), MOST_GROWTH)
-            larger = self._size_for(growth * math.comb(size, self.limits.lines))
+            larger = self._size_for(growth * math.comb(size, lines))
             if deadline.expired or growth < LEAST_GROWTH or larger <= size:
                 break
             began, wider = deadline.log.elapsed, self.search(larger, best, deadline.within(allowed))
@@ -66,51 +74,79 @@ class CardProver:
             proof = wider
         return proof
 
-    def search(self, size: int, start: Draft | None, deadline: Deadline) -> Search:
+    def search(self, size: int, start: Draft | None, deadline: Deadline) -> CardSearch:
         """Search the cards on the drafts' candidates and on the most promising others, `size` in all."""
         own = dict.fromkeys(j for draft in (self.drafts.for_new_rows, start) if draft for j in draft.chosen)
         ranked = dict.fromkeys([*own, *np.argsort(self.drafts.least_loss, kind="stable").tolist()])
         listed = sorted(list(ranked)[: max(size, len(own))])
         if deadline.expired:
-            return Search(listed, Outcome(rule=start, ending=Ending.TIME_LIMIT), False)
-        problem, inner = self._problem(listed), deadline.unlogged()  # its bounds do not hold for longer lists
-        question = Question(problem, OnePlane(), self.settings)
-        given = question.start_from(_plane(start, listed, problem), inner.log) if start else None
+            return CardSearch(listed, Outcome(rule=start, ending=Ending.TIME_LIMIT), False)
+        options, features = self.question.options, self._features(listed)
+        problem, inner = self._problem(features), deadline.unlogged()  # its bounds fail for longer lists
+        question = Question(problem, OnePlane(), Settings(seed=options.seed, jobs=options.jobs))
+        given = question.start_from(_plane(start, features, problem), inner.log) if start else None
         choices = Choices(solver=SolverChoice("builtin"), start="given" if given else "heuristic")
         outcome = run_steps(question, plan(question, choices, deadline.remaining), given, inner)
         is_better = outcome.rule and (not given or problem.errors(outcome.rule) < problem.errors(given))
-        draft = _draft(outcome.rule, listed) if is_better else start
-        return Search(listed, replace(outcome, rule=draft), outcome.settles(problem))
+        draft = _draft(outcome.rule, features, problem) if is_better else start
+        return CardSearch(listed, replace(outcome, rule=draft), outcome.settles(problem))
 
     def _size_for(self, subsets: float) -> int:
         """The longest list of conditions that has no more than these subsets, and fits in memory."""
-        most = min(len(self.sample.candidates), MOST_CONDITIONS, MOST_CELLS // len(self.sample.y))
-        return max(size for size in range(most + 1) if math.comb(size, self.limits.lines) <= subsets)
+        most = min(len(self.sample.candidates), MOST_CONDITIONS, MOST_CELLS // len(self.question.y))
+        return max(
+            size for size in range(most + 1) if math.comb(size, self.question.options.lines) <= subsets
+        )
 
-    def _problem(self, listed: list[int]) -> Problem:
-        sample, limits = self.sample, self.limits
-        signs = {f"x{place}": sample.candidates[j].sign for place, j in enumerate(listed)}
-        return Problem(
-            sample.met[listed].T.astype(float) if listed else np.zeros((len(sample.y), 1)),
-            sample.y.astype(int),
-            sample_weight=sample.weights,
-            max_features=limits.lines,
-            integer_weights=limits.max_points,
-            signs={name: sign for name, sign in signs.items() if sign},
-            max_error_rate=dict(enumerate(limits.max_error_rates)),
+    def _features(self, listed: list[int]) -> list[_Feature]:
+        """With one point a line, each opposite is a feature too, and then the plane is a checklist."""
+        if self.question.options.max_points > 1:
+            return [_Feature(j, 1) for j in listed]
+        return [
+            _Feature(j, side)
+            for j in listed
+            for side in (1, -1)
+            if side * self.sample.candidates[j].sign >= 0
+        ]
+
+    def _problem(self, features: list[_Feature]) -> Problem:
+        sample, options = self.sample, self.question.options
+        met = np.array([sample.met[j] == (side > 0) for j, side in features] or [np.zeros(len(sample.y))])
+        names = tuple(f"x{place}" for place in range(len(met)))
+        signs = [sample.candidates[j].sign if options.max_points > 1 else 1 for j, _ in features] or [0]
+        on_conditions = self.question.problem.restated(
+            X=np.ascontiguousarray(met.T[sample.merged_row], dtype=float),
+            features=names,
+            columns=tuple(map(Column, names)),
+        )
+        return on_conditions.constrained(
+            max_features=options.lines if options.lines < len(names) else None,
+            integer_weights=options.max_points,
+            signs=np.array(signs, dtype=np.int64),
         )
 
 
-def _plane(draft: Draft, listed: list[int], problem: Problem) -> Rule:
-    weights = np.zeros(len(problem.features))
-    weights[[listed.index(j) for j in draft.chosen]] = draft.points
-    return problem.rule([(weights, draft.threshold - 0.5, True)], otherwise=False)
+def _plane(draft: Draft, features: list[_Feature], problem: Problem) -> Rule:
+    weights, threshold = np.zeros(len(problem.features)), draft.threshold
+    for candidate, points in zip(draft.chosen, draft.points, strict=True):
+        side = -1 if points < 0 and (candidate, -1) in features else 1
+        weights[features.index(_Feature(candidate, side))] = side * points
+        threshold -= points * (side < 0)
+    return problem.rule([(weights, threshold - 0.5, True)], otherwise=False)
 
 
-def _draft(rule: Rule, listed: list[int]) -> Draft:
+def _draft(rule: Rule, features: list[_Feature], problem: Problem) -> Draft:
+    event = problem.labels[1]
     if not rule.planes or rule.planes[0].label == rule.otherwise:
-        return Draft((), (), 1 - rule.otherwise)
+        return Draft((), (), int(rule.otherwise != event))
     (plane,) = rule.planes
-    sign, least = (1, math.floor(plane.offset) + 1) if plane.label else (-1, math.ceil(-plane.offset))
-    used = np.flatnonzero(plane.weights)
-    return Draft(tuple(listed[j] for j in used), tuple(sign * int(plane.weights[j]) for j in used), least)
+    sign, threshold = (
+        (1, math.floor(plane.offset) + 1) if plane.label == event else (-1, math.ceil(-plane.offset))
+    )
+    points: Counter[int] = Counter()
+    for place in np.flatnonzero(plane.weights):
+        (candidate, side), weight = features[place], sign * int(plane.weights[place])
+        points[candidate] += side * weight
+        threshold -= weight * (side < 0)
+    chosen = tuple(candidate for candidate in points if points[candidate])
+    return Draft(chosen, tuple(points[candidate] for candidate in chosen), threshold)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -11,10 +11,11 @@ import pandas as pd
 
 from mipdisc.arrays import Floats, Mask
 from mipdisc.cards.columns import Source
+from mipdisc.errors import InputError
 from mipdisc.rule.condition import Condition
 
 THRESHOLDS = 15  # for a numeric column, at most
-LONGEST_LIST = 6  # of categories in one line
+LONGEST_LIST = 6  # of categories in one line, unless they are in order
 FEWEST_LISTED = 10  # a category with fewer rows is never listed, unless it has the support for a line
 PRIOR_ROWS = 10  # that pull a category's share of positive rows towards the table's
 
@@ -34,17 +35,144 @@ class Candidate(NamedTuple):
     sign: int = 0
 
 
-def candidates_of(source: Source, y: Mask, support: int, signs: Signs) -> Iterator[tuple[Candidate, Mask]]:
-    """Each different parting with `support` rows on both sides, and the rows that meet its condition."""
-    name, seen = source.column.name, set()
-    gaps = Candidate(Condition(name, "missing"), Condition(name, "known"))
-    others = _groups(source, y, support, signs) if source.column.categories else _cuts(source, support, signs)
-    for candidate in (gaps, *others):
-        met = candidate.condition.holds(source.values)
-        parting = np.packbits(met ^ met[0]).tobytes()
-        if support <= met.sum() <= len(met) - support and parting not in seen:
-            seen.add(parting)
-            yield candidate, met
+@dataclass(frozen=True, eq=False)
+class CandidateMaker:
+    """Lists the candidates of one column at a time.
+
+    Attributes:
+        y: Which rows are events.
+        counts: How many rows each row stands for.
+        support: The least number of rows that must meet a condition, and that must not.
+        scores_gaps: Whether a line may give points for a missing value.
+    """
+
+    y: Mask
+    counts: Floats
+    support: float
+    scores_gaps: bool
+
+    def of(self, source: Source, signs: Signs) -> Iterator[tuple[Candidate, Mask]]:
+        """Each different split with enough rows on both sides, and the rows that meet its condition."""
+        name, seen, total = source.column.name, set(), self.counts.sum()
+        found = self._groups(source, signs) if source.column.categories else self._cuts(source, signs)
+        if self.scores_gaps:
+            found = iter([Candidate(Condition(name, "missing"), Condition(name, "known")), *found])
+        elif pd.isna(source.values).any():
+            found = self._without_gaps(source, found)
+        for candidate in found:
+            met = candidate.condition.holds(source.values)
+            split = np.packbits(met ^ met[0]).tobytes()
+            if self.support <= self.counts @ met <= total - self.support and split not in seen:
+                seen.add(split)
+                yield candidate, met
+
+    def _without_gaps(self, source: Source, candidates: Iterator[Candidate]) -> Iterator[Candidate]:
+        """Each split as a line about its smaller side, so that a missing value scores as most rows do.
+
+        If the search could choose the side, it could give points to all rows but those with a gap.
+        """
+        known = self.counts @ ~pd.isna(source.values)
+        for condition, opposite, sign in candidates:
+            plain = replace(condition, or_missing=False)
+            if self.counts @ plain.holds(source.values) <= known / 2:
+                yield Candidate(plain, None, sign)
+            elif opposite:
+                yield Candidate(replace(opposite, or_missing=False), None, -sign)
+
+    def _cuts(self, source: Source, signs: Signs) -> Iterator[Candidate]:
+        """Missing values join either side of a threshold or, if they are few, the larger side."""
+        is_known = ~np.isnan(source.values)
+        known, counts = source.values[is_known], self.counts[is_known]
+        gaps = self.counts[~is_known].sum()
+        for high, low in self._sides(source, is_known):
+            is_larger = counts @ high.holds(known) > counts.sum() / 2
+            for goes_high in (False, True) if gaps >= self.support else (is_larger and gaps > 0,):
+                goes_low = bool(gaps > 0 and not goes_high)
+                above, below = replace(high, or_missing=bool(goes_high)), replace(low, or_missing=goes_low)
+                yield Candidate(above, below, signs.get(None, 0))
+
+    def _sides(self, source: Source, is_known: Mask) -> Iterator[tuple[Condition, Condition]]:
+        """The conditions above and below one round threshold in each band of the column's quantiles.
+
+        The quantiles give both classes the same weight, so that a rare class gets thresholds where it lies.
+        """
+        name, y, counts = source.column.name, self.y[is_known], self.counts[is_known]
+        if source.is_boolean:
+            yield Condition(name, "=", True), Condition(name, "=", False)
+            return
+        distinct, places = np.unique(source.values[is_known], return_inverse=True)
+        negative, positive = (np.bincount(places, counts * own, len(distinct)).cumsum() for own in (~y, y))
+        under = (negative + positive)[:-1]  # the rows under the cut that follows each value
+        least = self.support if len(distinct) > 2 else 0  # the missing values may bring the support
+        cuts = np.flatnonzero((under >= least) & (under <= counts.sum() - least))
+        if not len(cuts):
+            return
+        quantiles = np.mean([own[cuts] / own[-1] for own in (negative, positive) if own[-1]], axis=0)
+        bands = cuts if len(cuts) <= THRESHOLDS else np.minimum(quantiles * THRESHOLDS // 1, THRESHOLDS - 1)
+        finite = distinct[np.isfinite(distinct)]
+        is_count = len(finite) > 0 and finite.min() >= 0 and not (finite % 1).any()
+        spans = [cuts[bands == band][[0, -1]] for band in np.unique(bands)]
+        spans += [(cut, cut) for cut in cuts[np.isinf(distinct[cuts]) | np.isinf(distinct[cuts + 1])]]
+        for first, last in spans:
+            cut = roundest(*_finite_span(distinct[first], distinct[last + 1], finite))
+            if is_count and 0 <= cut < 10 and cut.is_integer():  # "2 or more" is easier to say than "over 1"
+                yield Condition(name, ">=", cut + 1), Condition(name, "<=", cut)
+            else:
+                yield Condition(name, ">", cut), Condition(name, "<=", cut)
+
+    def _groups(self, source: Source, signs: Signs) -> Iterator[Candidate]:
+        """Each category alone, and those at either end of an order by risk. None stands for a gap."""
+        name, values, categories = source.column.name, source.values, source.column.categories
+        members = {c: np.asarray(values.isin([c])) for c in categories} | {None: pd.isna(values)}
+        rows = {c: self.counts @ met for c, met in members.items()}
+        present = [c for c in rows if rows[c]]
+        common = [c for c in present if rows[c] >= min(self.support, max(FEWEST_LISTED, self.support // 4))]
+        prior = PRIOR_ROWS * np.average(self.y, weights=self.counts)
+
+        def condition(group: Collection[str | None]) -> Condition | None:
+            listed = [category for category in categories if category in group]
+            if not source.is_ordered and (len(listed) > LONGEST_LIST or not set(listed) <= set(common)):
+                return None
+            order = listed if source.is_ordered else sorted(listed, key=_alphabetical)
+            return Condition(name, "in", order, None in group) if listed else None
+
+        def risk(category: str | None) -> float:
+            return float((self.counts @ (members[category] & self.y) + prior) / (rows[category] + PRIOR_ROWS))
+
+        order = [c for c in categories if c in present] if source.is_ordered else sorted(common, key=risk)
+        # A few rows outside the order always join the low end, so that the search cannot learn their noise.
+        has_rest = sum(rows[c] for c in present if c not in order) >= self.support
+        groups = [(order[cut:], 1) for cut in range(1, len(order))]
+        groups += [
+            (order[:cut], -1) for cut in range(1, len(order) + 1) if has_rest or not condition(order[cut:])
+        ]
+        if None not in signs:
+            groups += [([category], 0) for category in order[1:]]
+        for group, end in groups:
+            wanted = _wanted_signs(signs, group, end)
+            if len(wanted) <= 1 and (said := condition(group)):
+                yield Candidate(said, condition([c for c in present if c not in group]), sum(wanted))
+
+
+def given_candidate(condition: Condition, source: Source, signs: Signs) -> Candidate:
+    """A line of the user's own, with the sign that its points need. It has no opposite: its words stay."""
+    direction = {">": 1, ">=": 1, "<=": -1}.get(condition.test, 0)  # whether high values meet it, or low
+    if condition.test == "in":
+        among = [category in condition.value for category in source.column.categories]
+        direction = (among == sorted(among)) - (among == sorted(among, reverse=True))
+    elif condition.test == "=" and isinstance(condition.value, bool):
+        direction = 1 if condition.value else -1
+    if not signs or condition.test in ("missing", "known"):
+        return Candidate(condition, None)
+    wanted = _wanted_signs(signs, condition.value if condition.test == "in" else (), direction)
+    if len(wanted) > 1 or 0 in wanted:
+        raise InputError(f"the line {str(condition)!r} cannot keep the sign of its column: edit or remove it")
+    return Candidate(condition, None, wanted.pop())
+
+
+def _wanted_signs(signs: Signs, group: Collection[str | None], end: int) -> set[int]:
+    """The sign that each of the user's signs demands of a line on this group, at this end of the order."""
+    return {sign * (end if c is None else 1 if c in group else -1) for c, sign in signs.items()}
 
 
 def roundest(low: float, high: float) -> float:
@@ -60,71 +188,12 @@ def roundest(low: float, high: float) -> float:
     return float(low)
 
 
-def _cuts(source: Source, support: int, signs: Signs) -> Iterator[Candidate]:
-    """Missing values join either side of a threshold or, if they are few, the larger side."""
-    known = source.values[~np.isnan(source.values)]
-    gaps, sign = len(source.values) - len(known), signs.get(None, 0)
-    for high, low in _sides(source, known, support):
-        is_larger = high.holds(known).mean() > 0.5
-        for goes_high in (False, True) if gaps >= support else (is_larger and gaps > 0,):
-            goes_low = gaps > 0 and not goes_high
-            yield Candidate(
-                replace(high, or_missing=bool(goes_high)), replace(low, or_missing=goes_low), sign
-            )
-
-
-def _sides(source: Source, known: Floats, support: int) -> Iterator[tuple[Condition, Condition]]:
-    """The conditions above and below one round threshold in each band of the column's quantiles."""
-    name = source.column.name
-    distinct, counts = np.unique(known, return_counts=True)
-    finite = np.isfinite(distinct)
-    if len(distinct) == 2 and finite.all():
-        low, high = map(bool if source.is_boolean else float, distinct)
-        yield Condition(name, "=", high), Condition(name, "=", low)
-        return
-    under = np.cumsum(counts)[:-1]  # the rows under the cut that follows each value
-    cuts = np.flatnonzero((under >= support) & (under <= len(known) - support) & finite[1:] & finite[:-1])
-    bands = cuts if len(cuts) <= THRESHOLDS else under[cuts] * THRESHOLDS // len(known)
-    is_count = finite.all() and distinct.min(initial=0) >= 0 and not (distinct % 1).any()
-    for band in np.unique(bands):
-        first, last = cuts[bands == band][[0, -1]]
-        cut = roundest(distinct[first], distinct[last + 1])
-        if is_count and cut < 10:  # "2 or more" is easier to say than "over 1"
-            yield Condition(name, ">=", cut + 1), Condition(name, "<=" if cut else "=", cut)
-        else:
-            yield Condition(name, ">", cut), Condition(name, "<=", cut)
-
-
-def _groups(source: Source, y: Mask, support: int, signs: Signs) -> Iterator[Candidate]:
-    """Each category alone, and those at either end of an order by risk. None stands for a missing value."""
-    name, values, categories = source.column.name, source.values, source.column.categories
-    rows = {c: np.asarray(values.isin([c])) for c in categories} | {None: pd.isna(values)}
-    present = [c for c, met in rows.items() if met.any()]
-    common = [c for c in present if rows[c].sum() >= min(support, max(FEWEST_LISTED, support // 4))]
-
-    def condition(group: Collection[str | None]) -> Condition | None:
-        listed = [category for category in categories if category in group]
-        if len(listed) > LONGEST_LIST or not (source.is_ordered or set(listed) <= set(common)):
-            return None
-        order = listed if source.is_ordered else sorted(listed, key=_alphabetical)
-        return Condition(name, "in", order, None in group) if listed else None
-
-    def risk(category: str | None) -> float:
-        return (y[rows[category]].sum() + PRIOR_ROWS * y.mean()) / (rows[category].sum() + PRIOR_ROWS)
-
-    order = [c for c in categories if c in present] if source.is_ordered else sorted(common, key=risk)
-    # A few rows outside the order always join the low end, so that the search cannot learn their noise.
-    has_rest = sum(rows[c].sum() for c in present if c not in order) >= support
-    groups = [(order[cut:], 1) for cut in range(1, len(order))]
-    groups += [
-        (order[:cut], -1) for cut in range(1, len(order) + 1) if has_rest or not condition(order[cut:])
-    ]
-    if None not in signs:
-        groups += [([category], 0) for category in order[1:]]
-    for group, end in groups:
-        wanted = {sign * (end if c is None else 1 if c in group else -1) for c, sign in signs.items()}
-        if len(wanted) <= 1 and (said := condition(group)):
-            yield Candidate(said, condition([c for c in present if c not in group]), sum(wanted))
+def _finite_span(low: float, high: float, finite: Floats) -> tuple[float, float]:
+    """The span with each infinite end moved to a little beyond the column's finite values."""
+    least, most = (float(finite[0]), float(finite[-1])) if len(finite) else (0.0, 0.0)
+    room = max(abs(least), abs(most)) or 1.0
+    largest = float(np.finfo(float).max)
+    return max(low, least - room, -largest), min(high, most + room, largest)
 
 
 def _alphabetical(category: str) -> str:

@@ -1,6 +1,6 @@
 """Which columns of a raw table a card can use, and whether each holds numbers or categories."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -9,6 +9,7 @@ from mipdisc.arrays import Ints
 from mipdisc.column_kinds import FEW_VALUES, Judgement, Kind, as_texts, judge_column
 from mipdisc.encoding import Column, learn_columns
 from mipdisc.errors import InputError
+from mipdisc.rule.card import Card
 from mipdisc.rule.condition import Values, read_values
 
 
@@ -26,10 +27,15 @@ class Source:
         return replace(self, values=self.values[rows])
 
 
-def read_sources(frame: pd.DataFrame, forced: Collection[str]) -> tuple[list[Source], dict[str, Judgement]]:
-    """The usable columns, and the judgement of each of the others."""
+def read_sources(
+    frame: pd.DataFrame, forced: Collection[str], given: Mapping[str, Source]
+) -> tuple[dict[str, Source], dict[str, Judgement]]:
+    """The usable columns, and the judgement of each of the others. The `given` ones are already read."""
     sources, left_out = [], {}
     for name, cells in frame.items():
+        if name in given:
+            sources.append(given[name])
+            continue
         judgement = judge_column(name, cells)
         kind = judgement.kind
         if kind is Kind.NUMBERS or (kind is Kind.IDENTIFIER and name in forced):
@@ -42,7 +48,24 @@ def read_sources(frame: pd.DataFrame, forced: Collection[str]) -> tuple[list[Sou
             raise InputError(f"column {name!r} cannot be forced onto the card: {judgement.reason}")
         else:
             left_out[name] = judgement
-    return sources, left_out
+    return {source.column.name: source for source in sources}, left_out
+
+
+def sources_of_card(card: Card, frame: pd.DataFrame) -> dict[str, Source]:
+    """The columns that a card uses, read as the card reads them, whatever else they may look like."""
+    sources = {}
+    for column in (column for column in card.columns if column.name in card.used_columns):
+        cells = frame[column.name]
+        if not column.categories:
+            is_boolean = pd.api.types.infer_dtype(cells) == "boolean"
+            sources[column.name] = Source(column, read_values(cells, column), is_boolean=is_boolean)
+            continue
+        values = read_values(cells, column)
+        column = replace(column, categories=tuple(dict.fromkeys([*column.categories, *values.categories])))
+        is_ordered = isinstance(cells.dtype, pd.CategoricalDtype) and bool(cells.cat.ordered)
+        is_ordered |= bool(judge_column(column.name, cells).bands)
+        sources[column.name] = Source(column, values, is_ordered)
+    return sources
 
 
 def _categories(name: str, cells: pd.Series, judgement: Judgement) -> Source:

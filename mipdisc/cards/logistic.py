@@ -1,11 +1,12 @@
-"""Many small logistic regressions on counts, fitted at once."""
+"""Logistic regressions: many small ones on counts, fitted at once, and one large one with a ridge."""
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from mipdisc.arrays import Floats
 
 STEPS = 8
+RIDGE_STEPS = 60
 LONGEST_STEP = 2.0  # in log odds; Newton's method overshoots where a cell has one class only
 
 
@@ -35,3 +36,29 @@ def fit_logistic(
     odds = (design @ coefficients[..., None])[..., 0]
     loss = (total * np.logaddexp(0, odds) - positive * odds).sum(axis=1)
     return coefficients, loss + (ridge * coefficients**2).sum(axis=1) / 2
+
+
+def fit_ridge(design: Floats, y: Floats, counts: Floats) -> Floats:
+    """One large regression, with a standard normal prior on each coefficient. The intercept comes first.
+
+    The caller scales the columns of `design` to say how large an effect each may have.
+    """
+    from scipy.optimize import minimize
+
+    centre = counts @ design / counts.sum()
+    # Dividing each column by the root of its curvature lets L-BFGS converge in a few dozen steps.
+    share = np.average(y, weights=counts)
+    curvature = share * (1 - share) * np.r_[counts.sum(), counts @ design**2 - counts.sum() * centre**2]
+    scale = 1 / np.sqrt(curvature.clip(min=0) + 1)
+
+    def loss_and_gradient(scaled: Floats) -> tuple[float, Floats]:
+        intercept, slopes = scaled[0] * scale[0], scaled[1:] * scale[1:]
+        odds = design @ slopes + (intercept - centre @ slopes)
+        residuals = counts * (expit(odds) - y)
+        loss = counts @ (np.logaddexp(0, odds) - y * odds) + slopes @ slopes / 2
+        return loss, scale * np.r_[residuals.sum(), residuals @ design - residuals.sum() * centre + slopes]
+
+    start = np.r_[logit(share) / scale[0], np.zeros(design.shape[1])]
+    options = {"maxiter": RIDGE_STEPS, "ftol": 1e-6}
+    found = scale * minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options).x
+    return np.r_[found[0] - centre @ found[1:], found[1:]]

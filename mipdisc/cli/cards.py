@@ -1,5 +1,6 @@
 """The `card` command."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,17 +9,20 @@ import mipdisc
 from mipdisc.cli.flags import ConstraintFlags, DataFlags, Json, LayoutFlags, Quiet, flag, switch
 from mipdisc.cli.output import holding_warnings, report, require_outputs, say
 from mipdisc.cli.progress import RunProgress, status_line
-from mipdisc.errors import InputError, import_extra, require_choice
+from mipdisc.errors import InputError, import_extra
 from mipdisc.files import replacing
 
 if TYPE_CHECKING:
     from mipdisc.cards.result import CardResult
     from mipdisc.cli.inputs import LabelledTable
+    from mipdisc.rule.card import Card
 
 
 @dataclass(frozen=True)
 class RawDataFlags(DataFlags):
-    missing: Annotated[str, flag("HOW", "keep missing values, as conditions; or drop their rows.")] = "keep"
+    missing: Annotated[
+        str, flag("HOW", "For missing values: keep (the default), no-points or drop.", show_default=False)
+    ] = ""
 
 
 @dataclass(frozen=True)
@@ -28,10 +32,24 @@ class CardFlags:
     min_support: Annotated[
         float, flag("SHARE", "The least share of rows that meet a line, and that do not.")
     ] = 0.02
+    min_sensitivity: Annotated[float | None, flag("SHARE", "The least share of the events to find.")] = None
+    min_specificity: Annotated[
+        float | None, flag("SHARE", "The least share of the other rows to get right.")
+    ] = None
+    confidence: Annotated[float | None, flag("LEVEL", "Make the caps hold on new rows, as with 0.95.")] = None
+    add_lines: Annotated[int, flag("N", "With --from: the most lines to add.")] = 0
+    keep_points: Annotated[bool, switch("--keep-points", "With --from: keep the points too.")] = False
+    cutoff: Annotated[int | None, flag("TOTAL", "With --from: keep the points, and take this cut-off.")] = (
+        None
+    )
+    checklist: Annotated[bool, switch("--checklist", "One point for each line, and the fewest errors.")] = (
+        False
+    )
     fewest_errors: Annotated[
         bool, switch("--fewest-errors", "Take the fewest training errors, not the best card for new rows.")
     ] = False
     heuristic_only: Annotated[bool, switch("--heuristic-only", "Seek no bound.")] = False
+    alternatives: Annotated[int, flag("N", "Also make N cards on other columns.")] = 0
     folds: Annotated[int, flag("K", "Folds for the hold-out figures; 0 for none.")] = 5
     time_limit: Annotated[float, flag("SECONDS", "Wall time for the run; inf for no limit.")] = 25.0
     seed: Annotated[int, flag("N", "The same seed gives the same card and folds.")] = 0
@@ -51,8 +69,15 @@ def card(
     ] = None,
     force: Annotated[list[str] | None, flag("A,B", "Columns that must have a line.")] = None,
     forbid: Annotated[list[str] | None, flag("A,B", "Columns that must have none.")] = None,
+    group: Annotated[str | None, flag("COLUMN", "Give the rates of each group of this column.")] = None,
+    earlier: Annotated[
+        Path | None, flag("CARD.json", "Keep this card's lines, and refit it.", "--from")
+    ] = None,
+    remove_line: Annotated[
+        list[str] | None, flag("LINE", "With --from: remove this line, or all the lines of this column.")
+    ] = None,
     save: Annotated[Path | None, flag("CARD.json", "Save the card, for `mipdisc predict` and `sql`.")] = None,
-    page: Annotated[Path | None, flag("FILE.html", "Write a report of one page.", "--report")] = None,
+    page: Annotated[Path | None, flag("FILE.html", "Write a report to read or print.", "--report")] = None,
     plot: Annotated[Path | None, flag("FILE", "Draw the card, as .png, .svg or .pdf.")] = None,
     as_json: Json = False,
     quiet: Quiet = False,
@@ -62,30 +87,48 @@ def card(
     from mipdisc.cli.pictures import SUFFIXES
 
     require_outputs({"--save": save, "--report": page, "--plot": plot}, data.table)
-    require_choice("treatment of missing values for a card", data.missing, ("keep", "drop"))
+    require_outputs({"--report": page, "--plot": plot}, earlier)  # --save may replace the earlier card
     if plot and plot.suffix.lower() not in SUFFIXES:
         raise InputError(f"--plot must end in one of {', '.join(SUFFIXES)}, not {plot}")
-    figure = plot and import_extra("matplotlib.figure", "plot").Figure(figsize=(8, 5), layout="constrained")
+    figure = plot and import_extra("matplotlib.figure", "plot").Figure(
+        figsize=(12, 5.5), layout="constrained"
+    )
+    start = _start(earlier, remove_line or ())
+    missing, data = data.missing or None, _as_remembered(data, start)
     data = replace(data, drop=[*(data.drop or ()), *(forbid or ())])
     with holding_warnings():  # of identifiers, which a card leaves out by itself
         labelled = read_labelled(data, layout, ConstraintFlags(signs=signs, max_error_rate=max_error_rate))
-    forced = named_columns(labelled.sheet, force)
+    forced, forbidden = named_columns(labelled.sheet, force), named_columns(labelled.sheet, forbid)
     if absent := [name for name in forced if name not in labelled.X]:
         raise InputError(f"column {absent[0]!r} is forced, but is the target or is left out by another flag")
-    arguments = _arguments(labelled, drops_gaps=data.missing == "drop")
-    forbidden = named_columns(labelled.sheet, forbid)
+    arguments = _arguments(labelled, start, forbidden)
+    if group is not None:
+        wanted = [
+            *forced,
+            *named_columns(labelled.sheet, data.features),
+            *(start.used_columns if start else ()),
+        ]
+        arguments |= _grouped(labelled, arguments["X"], labelled.sheet.find(group), wanted)
     arguments["X"][forbidden] = None  # they were not read, since their cells may be anything
     with holding_warnings(), status_line(quiet) as show:
         result = mipdisc.fit_card(
-            **arguments, **vars(options), force=forced, forbid=forbidden, progress=RunProgress(show, quiet)
+            **arguments,
+            **vars(options),
+            missing=missing,
+            start=start,
+            force=forced,
+            forbid=forbidden,
+            progress=RunProgress(show, quiet),
         )
-    if data.positive is None and not quiet:
+    if data.positive is None and start is None and not quiet:
         _say_positive(result)
     status = report(result, as_json, save)
     if result.rule and page:
         result.save_report(page, f"Scorecard for {labelled.target}")
     if result.rule and plot and figure:
-        mipdisc.plots.card(result, ax=figure.subplots())
+        left, right = figure.subplots(ncols=2, width_ratios=(3, 2))
+        mipdisc.plots.card(result, ax=left)
+        mipdisc.plots.calibration(result, ax=right)
         with replacing(plot) as scratch:
             figure.savefig(scratch, dpi=150, bbox_inches="tight")
     return status
@@ -98,9 +141,32 @@ def _say_positive(result: "CardResult") -> None:
         say(f"Points and risks count towards {usual!r}. For the risk of {rarer!r}, name it with --positive.")
 
 
-def _arguments(labelled: "LabelledTable", drops_gaps: bool) -> dict[str, Any]:
+def _start(path: Path | None, removed: Sequence[str]) -> "Card | None":
+    from mipdisc.rule.card import Card
+
+    if path is None:
+        if removed:
+            raise InputError("--remove-line needs a card to start from: pass --from CARD.json")
+        return None
+    start = mipdisc.Rule.load(path)
+    if not isinstance(start, Card):
+        raise InputError(f"--from needs a card, and {path} holds another kind of rule")
+    return start.without(*removed)
+
+
+def _as_remembered(data: RawDataFlags, start: "Card | None") -> RawDataFlags:
+    """The flags for reading the table. `fit_card` drops rows itself, so that its report can say how many."""
+    data = replace(data, missing="keep")
+    if start is None or start.origin is None:
+        return data
+    target, weights = data.target or start.origin.target, data.weight_column or start.origin.weight_column
+    return replace(data, target=target, weight_column=weights)
+
+
+def _arguments(labelled: "LabelledTable", start: "Card | None", forbidden: Sequence[str]) -> dict[str, Any]:
     """The arguments of `fit_card`, with each column read as `predict` will read it."""
-    from mipdisc.tables.values import read_features
+    from mipdisc.cli.inputs import rule_label
+    from mipdisc.tables.values import read_features, read_for_rule
 
     X, sheet = labelled.X.copy(), labelled.sheet
     for name, cells in labelled.X.items():
@@ -110,12 +176,30 @@ def _arguments(labelled: "LabelledTable", drops_gaps: bool) -> dict[str, Any]:
             is_worded = sheet.texts(name)[cells.notna()].str.strip().str.isalpha().all()  # true and false
             X[name] = cells.astype("boolean") if is_worded else cells
     names = ("sample_weight", "class_weight", "positive", "signs", "max_error_rate")
-    arguments = {"X": X, "y": labelled.y} | {name: labelled.options[name] for name in names}
-    if drops_gaps:
-        whole = labelled.X.notna().all(axis=1) & labelled.y.notna()
-        arguments |= {
-            name: arguments[name][whole]
-            for name in ("X", "y", "sample_weight")
-            if arguments[name] is not None
-        }
-    return arguments
+    arguments = {name: labelled.options[name] for name in names}
+    arguments |= {"X": X, "y": labelled.y.rename(labelled.target), "signs": arguments["signs"] or None}
+    if start is None:
+        return arguments
+    kept = start.without(*(name for name in forbidden if name in start.used_columns))
+    for name, cells in read_for_rule(sheet, kept).items():
+        if name == labelled.target:
+            raise InputError(f"column {name!r} cannot be both the target and on the card")
+        if name not in X or X[name].dtype != "boolean":
+            X[name] = cells
+    # A card that was made in Python may have True or 1.0 for the file's text.
+    labels = {label: rule_label(label, start.labels) for label in labelled.y.dropna().unique()}
+    for name in ("class_weight", "max_error_rate"):
+        if isinstance(arguments[name], dict):
+            arguments[name] = {labels.get(label, label): value for label, value in arguments[name].items()}
+    positive = labels.get(arguments["positive"], arguments["positive"])
+    return arguments | {"y": arguments["y"].astype(object).map(labels), "positive": positive}
+
+
+def _grouped(labelled: "LabelledTable", X: Any, name: str, wanted: Sequence[str]) -> dict[str, Any]:
+    """The groups, and the table without their column, unless the user asks for that column on the card."""
+    from mipdisc.tables.values import read_features
+
+    if name == labelled.target:
+        raise InputError(f"column {name!r} cannot be both --target and --group")
+    groups = read_features(labelled.sheet, [name], [name])[name]
+    return {"X": X if name in wanted else X.drop(columns=name, errors="ignore"), "sensitive_features": groups}

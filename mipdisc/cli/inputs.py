@@ -81,7 +81,7 @@ def read_for_scoring(data: DataFlags, layout: LayoutFlags, rule: BaseRule) -> La
     sheet, target = open_table(data, layout)
     gives_none = any(str(label).lower() == "none" for label in rule.leaf_labels)
     y = read_labels(sheet, target, data.missing == "drop" and not gives_none)
-    spelled = {label: _rule_label(label, rule.leaf_labels) for label in y.dropna().unique()}
+    spelled = {label: rule_label(label, rule.leaf_labels) for label in y.dropna().unique()}
     weights = (
         read_features(sheet, [sheet.find(data.weight_column)]).iloc[:, 0] if data.weight_column else None
     )
@@ -93,7 +93,7 @@ def read_for_scoring(data: DataFlags, layout: LayoutFlags, rule: BaseRule) -> La
     return LabelledTable(X, labels, options, sheet, target)
 
 
-def _rule_label(label: Label, labels: Collection[Label]) -> Label:
+def rule_label(label: Label, labels: Collection[Label]) -> Label:
     """A rule that was fitted in Python may have 1.0 or True for the file's text."""
     return next((own for own in labels if str(own) == str(label) or own == _literal(str(label))), label)
 

@@ -27,6 +27,7 @@ def predict(
         bool, switch("--skip-missing", "Leave the prediction empty where a needed value is missing.")
     ] = False,
     scores: Annotated[bool, switch("--scores", "Add the column score and, for a card, risk.")] = False,
+    reasons: Annotated[int, flag("N", "For a card, add the N lines that raised each total most.", min=0)] = 0,
 ) -> None:
     """Print a table as CSV, with a column of a saved rule's predictions."""
     import numpy as np
@@ -39,6 +40,8 @@ def predict(
 
     require_outputs({"--output": output}, rule_file, table)
     rule = mipdisc.Rule.load(rule_file)
+    if reasons and not isinstance(rule, Card):
+        raise InputError(f"--reasons is for a card, and {rule_file} holds another kind of rule")
     sheet = open_sheet(table, layout, rule.used_columns or [c.name for c in rule.columns])
     if column in sheet.cells.columns:
         raise InputError(f"{table} already has a column {column!r}: name another with --column")
@@ -51,7 +54,8 @@ def predict(
             whole &= read_column(features[needed.name], needed).notna().to_numpy()
     points = rule.transform(features[whole])
     found = {column: np.array(rule.leaf_labels, dtype=object)[rule.leaves(points)]}
-    for name, values in _scores(rule, points).items() if scores else ():
+    more = (_scores(rule, points) if scores else {}) | (rule.reasons_of(points, reasons) if reasons else {})
+    for name, values in more.items():
         found[_free_name(name, column, sheet.cells.columns)] = values
     added = {}
     for name, values in found.items():
@@ -74,7 +78,9 @@ def _scores(rule: Any, points: "Floats") -> dict[str, Any]:
     from mipdisc.rule.card import Card
 
     if isinstance(rule, Card):
-        return {"score": rule.added(points), "risk": rule.risks_at(rule.added(points))}
+        risks = rule.risks_at(rule.added(points))
+        say(f"The risk is the chance of {rule.event}.")
+        return {"score": rule.added(points), "risk": risks}
     labels = rule.leaf_labels
     if len(set(labels)) > 2:
         by_label = {label: rule.scores(points, label) for label in set(labels)}

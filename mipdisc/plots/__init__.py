@@ -3,10 +3,10 @@
 They need matplotlib, which the extra `plot` installs.
 """
 
-from mipdisc.plots.cards import card
+from mipdisc.plots.cards import calibration, card
 from mipdisc.plots.diagram import tree
 from mipdisc.plots.profiles import profile
 from mipdisc.plots.rows import regions, scores
 from mipdisc.plots.runs import features, history
 
-__all__ = ["card", "features", "history", "profile", "regions", "scores", "tree"]
+__all__ = ["calibration", "card", "features", "history", "profile", "regions", "scores", "tree"]

@@ -14,7 +14,7 @@ from mipdisc.errors import InputError
 from mipdisc.files import PathLike, read_json, require_format
 from mipdisc.rule.base import BaseRule, above, store_plane
 
-# The kinds of format 3. Each class has `read(document, columns)`.
+# The kinds of format 3 and later. Each class has `read(document, columns)`.
 KINDS = {
     "card": "mipdisc.rule.card:Card",
     "machine": "mipdisc.rule.machine:LinearMachine",
@@ -103,10 +103,10 @@ class Rule(BaseRule):
     @classmethod
     def from_dict(cls, document: dict[str, Any]) -> Any:
         """The rule that `to_dict` gave, of whichever kind."""
-        require_format(document, "rule", newest=3)
-        if document["format"] == 3 and str(document.get("kind")) not in KINDS:
+        require_format(document, "rule", newest=4)
+        if document["format"] >= 3 and str(document.get("kind")) not in KINDS:
             raise InputError(f"this rule is of an unknown kind, {document.get('kind')!r}: upgrade mipdisc")
-        kind = resolve_name(KINDS[document["kind"]]) if document["format"] == 3 else cls
+        kind = resolve_name(KINDS[document["kind"]]) if document["format"] >= 3 else cls
         try:
             saved = document.get("columns", ())
             return kind.read(

@@ -2,6 +2,7 @@
 
 import math
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -55,13 +56,8 @@ class Condition:
 
     def __str__(self) -> str:
         if self.test == "in":
-            is_list = len(self.value) + self.or_missing > 1
-            *first, last = [
-                *(_category(name, is_list) for name in self.value),
-                *["missing"] * self.or_missing,
-            ]
-            return printable(f"{self.column} is {', '.join(first)}{' or ' if first else ''}{last}")
-        said = COMPARISONS[self.test][1].format(_number(self.value)) if self.test in COMPARISONS else None
+            return printable(f"{self.column} is {category_list(self.value, self.or_missing)}")
+        said = COMPARISONS[self.test][1].format(number_text(self.value)) if self.test in COMPARISONS else None
         words = said or f"is {self.test}"
         return printable(f"{self.column} {words}{', or missing' if self.or_missing else ''}")
 
@@ -72,11 +68,18 @@ def read_values(cells: pd.Series, column: Column) -> Values:
     return pd.Categorical(read) if column.categories else read.to_numpy()
 
 
-def _number(value: float) -> str:
+def number_text(value: float) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     whole = float(value).is_integer() and abs(value) < 1e15
     return f"{int(value):{',' if abs(value) >= 10_000 else ''}}" if whole else repr(float(value))
+
+
+def category_list(names: Sequence[str], or_missing: bool = False) -> str:
+    """The categories as they are read aloud: "rent, shared or missing"."""
+    is_list = len(names) + or_missing > 1
+    *first, last = [*(_category(name, is_list) for name in names), *["missing"] * or_missing]
+    return f"{', '.join(first)}{' or ' if first else ''}{last}"
 
 
 def _category(name: str, is_in_list: bool) -> str:

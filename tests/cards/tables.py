@@ -3,6 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from mipdisc.cards.options import CardOptions
+from mipdisc.cards.question import CardQuestion
+from mipdisc.cards.sample import Sample
+
 QUICK = {"heuristic_only": True, "folds": 0}
 
 
@@ -22,3 +26,8 @@ def loans(rows=600, seed=0):
     )
     odds = 3 * (X.age <= 30) + 3 * X.income.isna() + 3 * X.home.isin(["rent", "shared"]) + 3 * (X.late >= 2)
     return X, np.where(odds + rng.logistic(size=rows) > 4.5, "yes", "no")
+
+
+def candidates(X, y, sample_weight=None, **options):
+    """The conditions that a card is chosen from."""
+    return Sample.of(CardQuestion.of(X, y, CardOptions.of(**options), sample_weight)).candidates

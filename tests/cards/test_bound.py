@@ -5,11 +5,10 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import StratifiedKFold
 
 from mipdisc import fit_card
-from mipdisc.cards.limits import Limits
-from mipdisc.cards.question import CardQuestion
-from mipdisc.cards.result import SHORT_PROOF
+from tests.cards.tables import candidates
 
 SIZE = {"lines": 3, "max_points": 2, "folds": 0}
 pytestmark = pytest.mark.filterwarnings("ignore:The card ranks the rows")
@@ -25,8 +24,9 @@ def table(seed):
 
 
 def fewest_by_brute_force(frame, y, weights, coverage, cap=1.0, rising=None):
-    candidates = CardQuestion.of(frame, y, Limits(), {}, ()).sample().candidates
-    conditions = [c.condition for c in candidates if str(c.condition) in coverage.conditions]
+    conditions = [
+        c.condition for c in candidates(frame, y, weights) if str(c.condition) in coverage.conditions
+    ]
     assert len(conditions) == len(coverage.conditions)
     every, best = np.array(list(itertools.product(range(-2, 3), repeat=3))), weights.sum()
     lines = [(np.asarray(c.holds(frame[c.column])), c.column == rising) for c in conditions]
@@ -39,7 +39,7 @@ def fewest_by_brute_force(frame, y, weights, coverage, cap=1.0, rising=None):
     return best
 
 
-@pytest.mark.parametrize(("seed", "cap", "rising"), [(0, 1, None), (1, 0.1, None), (2, 1, "b")])
+@pytest.mark.parametrize(("seed", "cap", "rising"), [(0, 1, None), (1, 0.1, None), (3, 1, "b")])
 def test_the_bound_is_that_of_brute_force(seed, cap, rising):
     frame, y, weights = table(seed)
     options = {"sample_weight": weights, "max_error_rate": {True: cap}, "signs": rising and {rising: "+"}}
@@ -54,27 +54,50 @@ def test_the_bound_is_that_of_brute_force(seed, cap, rising):
     assert f"makes {fewest} errors, and this one {usual.errors}" in usual.claim()
 
 
-def test_a_short_proof_is_widened_to_every_condition(monkeypatch):
-    monkeypatch.setattr("mipdisc.cards.bound.FIRST_SUBSETS", 4)
-    frame, y, weights = table(3)
-    result = fit_card(frame, y, sample_weight=weights, time_limit=None, **SIZE)
-    assert len(result.coverage.conditions) == result.coverage.candidates
-    assert result.lower_bound == fewest_by_brute_force(frame, y, weights, result.coverage)
+def many_conditions():
+    """More conditions than one proof takes in, which is a thousand."""
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 16, (160, 80))
+    return X, X[:, 0] + rng.normal(0, 4, 160) > 8
 
 
-def test_a_proof_on_some_conditions_says_so_and_is_not_called_optimal(monkeypatch):
-    monkeypatch.setattr("mipdisc.cards.bound.MOST_CONDITIONS", 8)
-    frame, y, weights = table(3)
-    result = fit_card(frame, y, sample_weight=weights, fewest_errors=True, time_limit=None, **SIZE)
-    assert result.errors == result.lower_bound == fewest_by_brute_force(frame, y, weights, result.coverage)
-    assert (result.status, result.stop_reason) == ("stopped", SHORT_PROOF)
-    assert "on the 8 most promising of the" in result.claim()
+def test_a_short_proof_is_widened_to_every_condition():
+    X, y = many_conditions()
+    X = X[:, :16]
+    result = fit_card(X, y, lines=2, max_points=1, folds=0, time_limit=None)
+    met = np.array([c.condition.holds(X[:, int(c.condition.column[1:])]) for c in candidates(X, y)])
+    met = np.r_[met, ~met]
+    fewest = min((joined != y).sum(axis=1).min() for one in met for joined in (one & met, one | met))
+    assert len(result.coverage.conditions) == result.coverage.candidates > 200
+    assert result.lower_bound == result.coverage.bound == fewest
 
 
-@pytest.mark.parametrize(("most", "status"), [(1000, "infeasible"), (8, "stopped")])
-def test_caps_are_infeasible_only_if_every_condition_was_tried(monkeypatch, most, status):
-    monkeypatch.setattr("mipdisc.cards.bound.MOST_CONDITIONS", most)
-    frame, y, _ = table(0)
-    result = fit_card(frame, y, max_error_rate={True: 0.05, False: 0.05}, time_limit=None, lines=1)
+def test_a_proof_on_some_conditions_is_no_bound_on_all_cards():
+    result = fit_card(*many_conditions(), lines=1, fewest_errors=True, folds=0, time_limit=None)
+    assert result.errors == result.coverage.bound > result.lower_bound == 0
+    assert result.status == "stopped"
+    assert "on the 1,000 most promising of the" in result.claim()
+
+
+@pytest.mark.parametrize(("columns", "status"), [(3, "infeasible"), (80, "stopped")])
+def test_caps_are_infeasible_only_if_every_condition_was_tried(columns, status):
+    X, y = many_conditions()
+    result = fit_card(X[:, :columns], y, max_error_rate={True: 0.05, False: 0.05}, time_limit=None, lines=1)
     assert (result.rule, result.status) == (None, status)
     assert result.claim().startswith("The limits cannot be kept by any card")
+
+
+def test_the_hold_out_of_the_fewest_errors_repeats_the_exact_search():
+    frame, y, _ = table(0)
+    options, said = SIZE | {"fewest_errors": True, "time_limit": None}, np.empty_like(y)
+    quick = said.copy()
+    for train, test in StratifiedKFold(3, shuffle=True, random_state=0).split(frame, y):
+        for labels, is_quick in ((said, False), (quick, True)):
+            card = fit_card(frame.iloc[train], y[train], heuristic_only=is_quick, **options).rule
+            labels[test] = card.predict(frame.iloc[test])
+    held = fit_card(frame, y, **options | {"folds": 3}).holdout
+    assert (
+        pd.crosstab(y, quick).to_numpy().tolist()
+        != held.confusion
+        == pd.crosstab(y, said).to_numpy().tolist()
+    )

@@ -7,27 +7,27 @@ from html.parser import HTMLParser
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 from mipdisc import InputError, MipdiscWarning, Rule, fit_card
 from mipdisc.cards.candidates import roundest
-from mipdisc.cards.limits import Limits
-from mipdisc.cards.question import CardQuestion
-from tests.cards.tables import QUICK, loans
+from tests.cards.tables import QUICK, candidates, loans
 
 X, Y = loans()
 pytestmark = pytest.mark.filterwarnings("ignore:The card ranks the rows")
 
 
 def test_the_card_behind_a_raw_table_is_found_and_noise_gets_no_line():
-    result = fit_card(*loans(2000), lines=4, **QUICK)
+    table, y = loans(2000)
+    result = fit_card(table, y, **QUICK)
     assert set(result.rule.features) == {
         "age 30 or under",
         "income is missing",
         "home is rent or shared",
         "late 2 or more",
     }
-    assert ([line.points for line in result.rule.lines], result.rule.threshold) == ([1, 1, 1, 1], 2)
+    assert ((result.rule.predict(table) == "yes") == (result.rule.transform(table).sum(axis=1) >= 2)).all()
     assert list(result.left_out) == ["loan id", "name", "opened"]
     assert "person" not in json.dumps(result.to_dict())
 
@@ -75,35 +75,31 @@ def test_every_number_is_true_of_the_saved_card_and_no_line_is_thin_or_repeated(
     card = Rule.from_dict(json.loads(json.dumps(result.to_dict()))["rule"])
     assert card == result.rule == pickle.loads(pickle.dumps(result)).rule
     assert result.fewest_errors <= result.errors == weights[card.predict(frame) != y].sum()
-    frame, y, weights = frame[weights > 0], y[weights > 0], weights[weights > 0]
+    assert result.line_rows == tuple(card.transform(frame[weights > 0]).sum(axis=0))
+    frame, y = frame.loc[frame.index.repeat(weights)], y.repeat(weights)
     met, totals = card.transform(frame).astype(bool), card.totals(frame)
-    assert result.errors == min(weights[(totals >= cut) != y].sum() for cut in range(-20, 20))
-    assert result.line_rows == tuple(met.sum(axis=0))
+    assert result.errors == min(((totals >= cut) != y).sum() for cut in range(-20, 20))
     assert all(0.05 <= share <= 0.95 for share in met.mean(axis=0))
     assert all(1 <= abs(line.points) <= 3 for line in card.lines)
-    for (i, one), (j, other) in itertools.combinations(enumerate(card.lines), 2):
-        assert 0.05 <= (met[:, i] != met[:, j]).mean() <= 0.95
-        if one.condition.column == other.condition.column and (met[:, i] & met[:, j]).any():
-            assert (met[:, j] <= met[:, i]).all()
-            assert one.points * other.points > 0
+    for one, other in itertools.combinations(met.T, 2):
+        assert 0.05 <= (one != other).mean() <= 0.95
     assert [row[:3] for row in card.risk] == [
         (t, (totals == t).sum(), y[totals == t].mean()) for t in np.unique(totals)
     ]
+    assert result.auc == pytest.approx(roc_auc_score(y, totals))
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_condition_and_its_opposite_part_the_rows(seed):
     frame, y, _ = messy(seed)
-    sample = CardQuestion.of(frame, y, Limits(), {}, ()).sample()
-    pairs = [(c.opposite, met) for c, met in zip(sample.candidates, sample.met, strict=True) if c.opposite]
+    pairs = [(c.condition, c.opposite) for c in candidates(frame, y) if c.opposite]
     assert len(pairs) > 20
-    assert all((said.holds(sample.sources[said.column].values) != met).all() for said, met in pairs)
+    assert all((one.holds(frame[one.column]) != other.holds(frame[one.column])).all() for one, other in pairs)
 
 
 def test_a_category_of_one_row_is_never_listed():
     frame = X.assign(home=["castle", *X.home[1:]])
-    sample = CardQuestion.of(frame, Y, Limits(), {}, ()).sample()
-    assert not any("castle" in f"{c.condition} {c.opposite}" for c in sample.candidates)
+    assert not any("castle" in f"{c.condition} {c.opposite}" for c in candidates(frame, Y))
     assert "home is rent or shared" in fit_card(frame, Y, **QUICK).rule.features
 
 
@@ -183,7 +179,7 @@ def test_a_run_that_is_cut_short_still_gives_a_card(status):
 
     with pytest.warns(MipdiscWarning, match="no hold-out figures"):
         result = fit_card(X, Y, **{"time_limit": 0} if status == "time_limit" else {"progress": press_once})
-    assert (result.status, result.holdout, result.lower_bound) == (status, None, 0)
+    assert (result.status, result.holdout, result.coverage.bound) == (status, None, 0)
     assert result.errors == (result.rule.predict(X) != Y).sum() < (Y == "yes").sum()
 
 
@@ -197,15 +193,17 @@ def test_folds_that_are_cut_short_say_how_many_rows_their_errors_are_on():
     with pytest.warns(MipdiscWarning, match="1 of 3 folds"):
         result = fit_card(X, Y, lines=2, folds=3, progress=press_after_a_fold)
     assert result.holdout.rows == np.sum(result.holdout.confusion) == 200
-    assert f"errors {result.holdout.errors:g} on 200 rows" in str(result)
+    assert "figures, on 200 rows" in str(result)
 
 
-def test_a_large_table_is_searched_on_a_seeded_sample_and_counted_whole(monkeypatch):
-    monkeypatch.setattr("mipdisc.cards.search.MOST_CELLS", 1)
-    monkeypatch.setattr("mipdisc.cards.search.FEWEST_ROWS", 300)
-    first, again = (fit_card(X, Y, seed=3, **QUICK) for _ in range(2))
+def test_a_large_table_is_searched_on_a_seeded_sample_and_counted_whole():
+    rng = np.random.default_rng(0)
+    wide = rng.normal(size=(14_000, 60))
+    y = wide[:, 7] + rng.normal(0, 0.3, len(wide)) > 0.5
+    first, again = (fit_card(wide, y, lines=1, seed=3, **QUICK) for _ in range(2))
     assert first.rule == again.rule
-    assert first.errors == (first.rule.predict(X) != Y).sum() < 0.2 * len(Y)
+    assert first.rule.used_columns == ("x7",)
+    assert first.errors == (first.rule.predict(wide) != y).sum() < 0.1 * len(y)
 
 
 def test_a_table_with_no_usable_column_gets_a_constant_card():
@@ -215,7 +213,7 @@ def test_a_table_with_no_usable_column_gets_a_constant_card():
 
 
 def test_one_bad_cell_does_not_cost_a_column_in_silence():
-    with pytest.warns(MipdiscWarning, match="'age' was left out: row 0 has '#VALUE!'"):
+    with pytest.warns(MipdiscWarning, match="'age' was left out, since .* row 0 has '#VALUE!'"):
         result = fit_card(X.assign(age=["#VALUE!", *X.age[1:]]), Y, lines=1, **QUICK)
     assert "#VALUE!" in result.report()
 
@@ -255,5 +253,5 @@ def test_the_report_stands_alone_and_keeps_users_text_as_text():
     parser.handle_data = texts.append
     parser.feed(result.report("<u>"))
     assert not tags & {"script", "img", "b", "i", "u", "link", "src", "href"}
-    assert {"<u>", *result.rule.features, result.claim(), f"{result.holdout.accuracy:.1%}"} <= set(texts)
+    assert {"<u>", *result.rule.features, result.claim(), f"{result.holdout.auc:.3f}"} <= set(texts)
     assert "<script>" not in result._repr_html_()

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.cards.tables import loans
+from mipdisc import Rule, fit_card
+from tests.cards.tables import QUICK, loans
 from tests.command import refusal, run, run_json
 
 X, Y = loans()
@@ -35,7 +36,7 @@ def test_a_raw_file_becomes_a_card_a_report_predictions_and_sql():
     assert rows.groupby("score").risk.first().tolist() == pytest.approx(
         [r["risk"] for r in found["rule"]["risk"]]
     )
-    assert f"{found['holdout']['accuracy']:.1%}" in Path("card.html").read_text(encoding="utf-8")
+    assert f"{found['holdout']['auc']:.3f}" in Path("card.html").read_text(encoding="utf-8")
     assert Path("card.svg").stat().st_size
     with closing(sqlite3.connect(":memory:")) as base:
         X.to_sql("t", base)
@@ -49,7 +50,7 @@ def test_words_in_a_file_mean_the_same_to_card_and_to_predict(flags, word):
     pd.DataFrame({"young": X.age <= 30, "late": late, "bad": Y}).to_csv("t.csv", index=False)
     ran = run(*CARD, "--save", "card.json", *flags)
     assert "young is true" in ran.out
-    assert f"late is {word} " in ran.out
+    assert f"\n        {word} " in ran.out  # as a band
     assert ("'NA' was read as a missing value" in ran.out) == (word == "missing")
     assert f"errors       {(predicted().prediction != Y).sum()} " in ran.out
 
@@ -79,7 +80,7 @@ def test_the_flags_reach_the_card():
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--missing median", "keep, drop"),
+        ("--missing median", "keep, no-points, drop"),
         ("--report t.csv", "overwrite"),
         ("--plot card.doc", ".png"),
         ("--force age --forbid age", "is forced, but"),
@@ -88,3 +89,37 @@ def test_the_flags_reach_the_card():
 )
 def test_bad_input_is_refused(flags, cause):
     assert cause in refusal(*CARD, *flags.split())
+
+
+def test_a_card_is_edited_refitted_and_explained_without_code():
+    first = run_json(*CARD, "--lines", 4, "--class-weight", "yes=2", "--save", "card.json")
+    flags = ["--remove-line", "income", "--min-sensitivity", 0.9, "--group", "home", "--folds", 2]
+    found = run_json(
+        "card", "t.csv", "--from", "card.json", *flags, "--heuristic-only", "--save", "card.json"
+    )
+    rows = predicted("--reasons", 2)
+    assert [line["column"] for line in found["rule"]["lines"]] == [
+        line["column"] for line in first["rule"]["lines"] if line["column"] != "income"
+    ]
+    assert first["terms"][0] in found["terms"]
+    assert (rows.prediction[Y == "yes"] == "yes").mean() >= 0.9
+    assert {group["group"]: group["selection"] for group in found["groups"]} == pytest.approx(
+        (rows.prediction == "yes").groupby(rows.home).mean().to_dict()
+    )
+    assert ((rows.reason_1 == "age 30 or under") <= (X.age <= 30)).all()
+    assert rows.reason_2.notna().sum() > 0
+
+
+def test_a_card_that_was_made_in_python_is_refitted_from_a_file():
+    y = pd.Series(Y == "yes", name="bad")
+    card = fit_card(X.assign(late=X.late.astype("category")), y, **QUICK).rule
+    card.save("card.json")
+    X.assign(bad=y).to_csv("t.csv", index=False)
+    found = run_json(
+        "card", "t.csv", "--from", "card.json", "--keep-points", "--heuristic-only", "--folds", 0
+    )
+    assert Rule.from_dict(found["rule"]) == card
+
+
+def test_the_column_of_the_groups_gets_no_line():
+    assert "home" not in {line["column"] for line in run_json(*CARD, "--group", "home")["rule"]["lines"]}

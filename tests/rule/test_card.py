@@ -64,12 +64,12 @@ def test_a_card_prints_as_it_is_read_aloud(card):
         "A missing value earns points only from a line that says so.",
         "A category that a line does not list, such as a new one, earns no points from it.",
         "",
-        "total  rows  share of yes   risk  predict",
-        "0        50         10.0%  10.0%       no",
-        "1         0             -  21.0%       no",
-        "2        30         30.0%  32.0%       no",
-        "3        20         75.0%  70.0%      yes",
-        "4         0             -  70.0%      yes",
+        "total  rows  share of yes  risk of yes  predict",
+        "0        50         10.0%        10.0%       no",
+        "1         0             -        21.0%       no",
+        "2        30         30.0%        32.0%       no",
+        "3        20         75.0%        70.0%      yes",
+        "4         0             -        70.0%      yes",
     ]
 
 
@@ -109,3 +109,69 @@ def test_the_picture_has_the_lines_and_a_bar_for_each_total(card):
     ax = plots.card(card, ax=Figure().subplots())
     assert [bar.get_height() for bar in ax.patches] == [0.1, 0.32, 0.7]
     assert "+2  age 30 or under" in ax.get_title("left")
+
+
+def test_a_card_of_format_4_opens_whole_with_its_origin():
+    saved = json.loads((FIXTURES / "rule-format-4-card.json").read_text())
+    card = Rule.from_dict(saved)
+    assert card.to_dict() == saved
+    assert (card.origin.target, card.event) == ("late", "late=yes")
+    assert card.risks(ROWS) == pytest.approx([0.7, 0.1, 0.21, 0.7])
+
+
+@pytest.mark.parametrize(
+    "edit", [{"points": 1}, {"value": 31}, {"test": ">"}, {"or_missing": True}, {"column": "income"}]
+)
+def test_an_edited_card_gives_labels_but_not_its_old_risks(edit):
+    saved = json.loads((FIXTURES / "rule-format-4-card.json").read_text())
+    first, *others = saved["lines"]
+    assert not Rule.from_dict(
+        saved | {"lines": [*others, first | {"value": 30.0}], "threshold": 1}
+    ).has_stale_risks
+    card = Rule.from_dict(Rule.from_dict(saved | {"lines": [first | edit, *others]}).to_dict())
+    assert len(card.predict(ROWS)) == len(ROWS)
+    assert "No risks" in str(card)
+    for ask in (lambda: card.risks(ROWS), lambda: card.to_sql("risk"), lambda: plots.card(card)):
+        with pytest.raises(InputError, match="--keep-points"):
+            ask()
+
+
+def test_an_edited_card_of_format_3_is_caught_by_a_total_that_it_cannot_have():
+    assert Rule.from_dict(SAVED | {"lines": SAVED["lines"][1:]}).has_stale_risks
+
+
+def banded():
+    age, home, income = SAVED["lines"]
+    lines = [
+        age,
+        age | {"test": ">", "value": 50, "points": 1, "or_missing": True},
+        age | {"test": ">=", "value": 70, "points": 3},
+        home,
+        home | {"value": ["shared"], "or_missing": False, "points": 2},
+        income | {"points": -2},
+    ]
+    return Rule.from_dict(SAVED | {"lines": lines})
+
+
+def test_several_lines_on_a_column_print_as_bands():
+    assert [entry[:2] for entry in banded().entries()] == [
+        ("age", None),
+        ("30 or under", 2),
+        ("over 30, up to 50", 0),
+        ("over 50, under 70, or missing", 1),
+        ("70 or more", 4),
+        ("home", None),
+        ("rent, or missing", 1),
+        ("shared", 3),
+        ("any other", 0),
+        ("income is missing", -2),
+    ]
+
+
+def test_reasons_name_each_column_once_and_the_weightiest_first():
+    rows = pd.DataFrame({"age": [70, 40, 55], "home": ["shared", "own", "shared"], "income": [1, None, None]})
+    assert banded().reasons(rows, 3).to_numpy().tolist() == [
+        ["age 70 or more", "home is shared", "not (income is missing)"],
+        ["", "", ""],
+        ["home is shared", "age over 50, or missing", ""],
+    ]

@@ -82,7 +82,7 @@ def test_only_used_columns_are_needed():
     [
         ("age,nodes", "not JSON"),
         ("[]", "no format number"),
-        ('{"format": 4}', "upgrade"),
+        ('{"format": 5}', "upgrade"),
         ('{"format": 3, "kind": "forest"}', "unknown kind, 'forest'"),
         (MACHINE.read_text().replace('"z"', '"y"'), "label of its own"),
         (TREE.read_text().replace('"below": {"label": "z"}', '"below": 3'), "damaged"),

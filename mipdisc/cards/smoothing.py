@@ -1,0 +1,124 @@
+"""The rows that the heuristic works on, with each label replaced by a chance.
+
+On a small table, the best of some hundred conditions owes much of its lead to the noise in the labels. So a
+ridge regression on all the conditions at once first gives each row a smooth chance of being an event, and the
+card is fitted to those chances. This is the preconditioning of Paul, Bair, Hastie and Tibshirani (2008). On
+a large table it changes little, since the rows then outweigh the ridge.
+"""
+
+import numpy as np
+from scipy.sparse import csc_array
+from scipy.special import expit
+
+from mipdisc.arrays import Floats, Ints, Mask
+from mipdisc.cards.logistic import fit_ridge
+from mipdisc.cards.sample import Sample
+
+# Prior variances of a column's effect, in log odds: of a steady trend, and of all its steps together.
+TREND_VARIANCE = 0.1
+STEPS_VARIANCE = 0.5
+REWEIGHTINGS = 2
+OUTSTANDING = 2.0  # a coefficient of more than these standard deviations of its prior
+LEAST_SPREAD = 0.2  # a column with a smaller standard deviation is scaled as if it had this one
+MOST_CELLS = 12_000_000  # rows times candidates; a larger table is searched on a sample of its rows
+FEWEST_ROWS = 5_000  # in such a sample
+
+
+class SmoothedRows:
+    """Some or all of a sample's rows, each split into a negative and a positive part by its chance.
+
+    Attributes:
+        rows: Their positions in the sample.
+        matrix: Rows by candidates, 1 where the row meets the candidate.
+        negative: The part of each row's count that is expected to be negative.
+        positive: The other part.
+    """
+
+    def __init__(self, sample: Sample, rng: np.random.Generator) -> None:
+        self.sample = sample
+        self.rows, counts = _search_rows(sample, rng)
+        self.matrix = np.ascontiguousarray(sample.met[:, self.rows].T, dtype=np.float32)
+        self.columns = np.array([candidate.condition.column for candidate in sample.candidates], dtype=object)
+        self.signs = np.array([candidate.sign for candidate in sample.candidates], dtype=np.int64)
+        chances = self._chances(counts)
+        self.negative, self.positive = counts * (1 - chances), counts * chances
+        self._parts = np.c_[self.negative, self.positive].astype(np.float32).ravel()
+        self._counts = counts.astype(np.float32)
+        self._meeting = self._counts @ self.matrix
+        self._partners: dict[int, Mask] = {}
+
+    def split(self, cells: Ints, count: int, candidates: Ints) -> tuple[Floats, Floats]:
+        """The weight of the rows that fail each candidate, and of those that meet it.
+
+        `cells` puts each row in one of `count` cells. Each result is indexed by candidate, class and cell.
+        """
+        groups = np.c_[cells, cells + count].ravel()
+        adder = csc_array((self._parts, groups, 2 * np.arange(len(cells) + 1)), (2 * count, len(cells)))
+        meeting = (adder @ self.matrix)[:, candidates].T.astype(float)
+        failing = (np.bincount(groups, self._parts, 2 * count) - meeting).clip(min=0)
+        return failing.reshape(-1, 2, count), meeting.reshape(-1, 2, count)
+
+    def allowed(self, chosen: tuple[int, ...], force: tuple[str, ...]) -> Mask:
+        """The candidates that may join these. While a forced column lacks a line, only such columns may."""
+        lacking = [name for name in force if name not in self.columns[list(chosen)]]
+        allowed = np.isin(self.columns, lacking) if lacking else np.ones(len(self.columns), dtype=bool)
+        for candidate in chosen:
+            if candidate not in self._partners:
+                self._partners[candidate] = self._partners_of(candidate)
+            allowed &= self._partners[candidate]
+        return allowed
+
+    def _partners_of(self, one: int) -> Mask:
+        """The candidates that differ from this one on enough rows and, on its column, do not cross it."""
+        both = (self._counts * self.matrix[:, one]) @ self.matrix
+        first, second = self._meeting[one] - both, self._meeting - both
+        neither = self._counts.sum() - both - first - second
+        partners = np.minimum(first + second, both + neither) >= self.sample.support * (1 - 1e-6)
+        met = self.sample.met
+        for other in np.flatnonzero(partners & (self.columns == self.columns[one])):
+            partners[other] = not np.bincount(met[one] + 2 * met[other].view(np.uint8), minlength=4).all()
+        return partners
+
+    def _chances(self, counts: Floats) -> Floats:
+        is_step = np.array(
+            [c.condition.test not in ("in", "missing", "known") for c in self.sample.candidates]
+        )
+        scales, trends = np.ones(len(self.columns)), []
+        for name in dict.fromkeys(self.columns):
+            own = self.columns == name
+            if not (own & is_step).any():  # categories have no trend, so their steps take its variance
+                scales[own] = np.sqrt((STEPS_VARIANCE + 4 * TREND_VARIANCE) / own.sum())
+                continue
+            scales[own] = np.sqrt(STEPS_VARIANCE / own.sum())
+            rank = self.matrix[:, own & is_step].mean(axis=1, dtype=float)
+            spread = np.sqrt(np.average((rank - np.average(rank, weights=counts)) ** 2, weights=counts))
+            trends.append(rank * np.sqrt(TREND_VARIANCE) / max(spread, LEAST_SPREAD))
+        design, y = np.column_stack([self.matrix * scales, *trends]), self.sample.y[self.rows].astype(float)
+        coefficients, widths = fit_ridge(design, y, counts), np.ones(design.shape[1])
+        for _ in range(REWEIGHTINGS):  # a step that stands out gets a wider prior, so that it stays sharp
+            sizes = np.abs(coefficients[1:] * widths)
+            if sizes.max(initial=0) <= OUTSTANDING:
+                break
+            widths = np.where(sizes > OUTSTANDING, sizes, 1.0)
+            coefficients = fit_ridge(design * widths, y, counts)
+        return expit(coefficients[0] + design @ (coefficients[1:] * widths))
+
+
+def _search_rows(sample: Sample, rng: np.random.Generator) -> tuple[Ints | slice, Floats]:
+    """All the rows or, of a large table, as many of each class as fit, weighted to stand for the rest."""
+    most = max(FEWEST_ROWS, MOST_CELLS // max(1, len(sample.candidates)))
+    if len(sample.y) <= most:
+        return slice(None), sample.counts
+    # Systematic sampling: a row is drawn with a chance in proportion to its count, within its class.
+    draws, counts = [], []
+    for own in (np.flatnonzero(sample.y), np.flatnonzero(~sample.y)):
+        if len(own) <= most // 2:
+            draws.append(own)
+            counts.append(sample.counts[own])
+            continue
+        own = rng.permutation(own)
+        step = sample.counts[own].sum() / (most // 2)
+        times = np.diff(np.cumsum(sample.counts[own]) // step, prepend=0)
+        draws.append(own[times > 0])
+        counts.append(times[times > 0] * step)
+    return np.concatenate(draws), np.concatenate(counts)
