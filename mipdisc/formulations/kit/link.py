@@ -167,7 +167,8 @@ def readout_of(model: Model, name_of: Namer) -> Readout:
         gives = forms([model.c[k, leaf] for k in range(len(problem.labels))] for leaf in leaves)
         usable = [[1] * len(columns)] * len(planes)
         if problem.constraints.max_features:
-            usable = [[s.used.get(c, 0) for c in columns] for s in model.split.values()]
+            used = [dict(split.used.items()) for split in model.split.values()]
+            usable = [[binaries.get(column, 0) for column in columns] for binaries in used]
         return Readout(family, home, planes, placed, gives, forms(usable))
     levels, binaries = range(1, family.depth + 1), link.binaries
     flags = forms([binaries.flag(model, level, row) for row in sample.rows] for level in levels)
