@@ -215,7 +215,7 @@ def _judge_text(cells: pd.Series, strays: pd.Series) -> Judgement:
     closed = [text for text in texts if not _OPEN_BAND.fullmatch(text)]
     is_capped_count = len(closed) < distinct <= FEW_VALUES and all(text.isdecimal() for text in closed)
     is_banded = is_capped_count or mostly(_BAND)
-    if not is_banded and 2 * counts[list(map(is_numeral, texts))].sum() >= counts.sum():
+    if not is_banded and 2 * counts[[is_numeral(text.strip("()-")) for text in texts]].sum() >= counts.sum():
         reason = f"it holds numbers, but {stray_cell(strays)}"
         return Judgement(Kind.MIXED, reason, words, distinct)
     if distinct > (MAX_CATEGORIES if is_banded else min(MAX_CATEGORIES, max(FEW_VALUES, cells.count() // 2))):

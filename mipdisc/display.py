@@ -1,4 +1,4 @@
-"""Rules and results as text and HTML. A printed rule is the rule: no digit of it is left out."""
+"""Results as text and HTML, and the small pieces of text that every report shares."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -37,44 +37,8 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], rest)]).rstrip() for row in rows]
 
 
-def condition_lines(features: Sequence[str], plane: Any, width: int) -> list[str]:
-    """`weights . x > offset`, broken between its terms."""
-    terms = [
-        f"{'-' if weight < 0 else '+'} {_exact(abs(weight))}*{_variable(name)}"
-        for name, weight in zip(features, plane.weights, strict=True)
-        if weight
-    ] or ["+ 0"]
-    lines = [terms[0][2:] if terms[0][0] == "+" else f"-{terms[0][2:]}"]
-    for term in [*terms[1:], f"> {_exact(plane.offset)}"]:
-        if len(lines[-1]) + len(term) < width:
-            lines[-1] += f" {term}"
-        else:
-            lines.append(term)
-    return lines
-
-
 def leaf_text(tally: Any) -> str:
     return f"{counted(tally.rows, 'row')}, {tally.misclassified:,} wrong{_cost(tally)}"
-
-
-def rule_text(rule: Any, leaves: Sequence[Any] = ()) -> str:
-    """The rule as if / else if / else, or as a points table if it is one plane of whole weights."""
-    verdicts = [f"predict {printable(label)}" for label in rule.leaf_labels]
-    if leaves:
-        verdicts = [f"{text}  ({leaf_text(leaf)})" for text, leaf in zip(verdicts, leaves, strict=True)]
-    if not rule.planes:
-        return f"always {verdicts[0]}"
-    first, notes = rule.planes[0], list(_footnotes(rule))
-    if len(rule.planes) == 1 and any(first.weights) and all(w.is_integer() for w in first.weights):
-        lines = [*_points_table(rule), f"if the total > {_exact(first.offset)}:", f"    {verdicts[0]}"]
-        if any(not column.categories for column in rule.columns if column.name in rule.used_columns):
-            notes.insert(0, "The points of a numeric column are multiplied by its value.")
-    else:
-        lines = []
-        for plane, verdict in zip(rule.planes, verdicts, strict=False):
-            condition = "\n        ".join(condition_lines(rule.features, plane, WIDTH - 9))
-            lines += [f"{'else if' if lines else 'if'} {condition}:", f"    {verdict}"]
-    return "\n".join([*lines, "else:", f"    {verdicts[-1]}", *notes])
 
 
 def result_text(result: Any) -> str:
@@ -90,41 +54,8 @@ def result_html(result: Any) -> str:
     return f'<table class="tex2jax_ignore mathjax_ignore">{rows}</table>'  # a $ in a name is not TeX
 
 
-def _exact(number: float) -> str:
-    return repr(float(number)).removesuffix(".0")
-
-
-def _variable(name: str) -> str:
-    return name if name.isidentifier() else f"[{printable(name)}]"
-
-
 def _cost(tally: Any) -> str:
     return "" if tally.errors == tally.misclassified else f", costing {amount(tally.errors)}"
-
-
-def _points_table(rule: Any) -> list[str]:
-    points = dict(zip(rule.features, rule.planes[0].weights, strict=True))
-    rows, used = [("add up", "points")], rule.used_columns
-    for column in (column for column in rule.columns if column.name in used):
-        baseline = [f"{column.name}={category}" for category in column.categories[:1]]
-        for name in [*baseline, *column.features]:
-            value = int(points.get(name, 0))
-            rows.append((f"    {printable(name)}", f"{value:+d}" if value else "0"))
-    return aligned(rows)
-
-
-def _footnotes(rule: Any) -> Iterable[str]:
-    names = rule.used_columns
-    used = [column for column in rule.columns if column.name in names]
-    if any(column.categories for column in used):
-        yield "COLUMN=CATEGORY is 1 for a row of that category, and 0 for any other."
-    fills = [
-        f"{column.name} = {column.fill if column.categories else _exact(column.fill)}"
-        for column in used
-        if column.fill is not None
-    ]
-    if fills:
-        yield printable(f"Where a value is missing: {', '.join(fills)}.")
 
 
 def _found(result: Any) -> str:

@@ -22,8 +22,8 @@ MAX_ROWS = 10_000_000
 MAX_FEATURES = 1_000
 MAX_CELLS = 200_000_000
 MAX_MAGNITUDE = 1e150  # squares and products of larger values overflow
-MIN_SPREAD = 1e-150  # and so do those of the weights for a column with a smaller spread
-MAX_SPREADS = 1e153  # and those of a value that lies more spreads than this from its column's median
+MIN_SPREAD = 1e-150  # a column with a smaller spread needs weights whose squares overflow
+MAX_SPREADS = 1e153  # a value more spreads than this from its column's median overflows once it is scaled
 
 # A category that is a number. Codes with leading zeros are text, and 1,000 has two readings.
 _CODE = re.compile(r"[-+]?(0|[1-9][0-9]*)(\.[0-9]+|,(?![0-9]{3}$)[0-9]+)?([eE][-+][0-9]{1,3})?")
@@ -267,7 +267,8 @@ def _require_spread(name: str, values: Floats) -> None:
     """Refuse a column that cannot be scaled by its spread, the median distance from its median."""
     sizes = np.abs(values)
     least = max(MIN_SPREAD, sizes.max() / MAX_SPREADS)
-    if not ((sizes > 0) & (sizes < 1e17 * least)).any():  # larger floats lie further apart than `least`
+    # Two different floats above 1e17 times `least` differ by more than `least`, so most columns end here.
+    if not ((sizes > 0) & (sizes < 1e17 * least)).any():
         return
     distances = np.abs(values - np.quantile(values, 0.5, method="lower"))
     if distances.any() and (spread := np.quantile(distances[distances > 0], 0.5, method="lower")) < least:

@@ -143,3 +143,9 @@ def test_one_label_in_two_unicode_forms_is_one_class():
     assert Problem(X, y).labels == ("admis", "refus\u00e9")
     rule = Rule(("x0",), (Plane((1,), 0.5, "refuse\u0301"),), "admis")
     assert evaluate(X, y, rule=rule).accuracy == 1
+
+
+@pytest.mark.parametrize("cells", [["(1.5)", "(2.5)"], ["1.5-", "2.5-"]])
+def test_accountants_negatives_do_not_become_categories(cells):
+    with pytest.raises(InputError, match="row 0 has"):
+        Problem(*table_of(cells))

@@ -72,7 +72,7 @@ def predict(
 
 
 def _scores(rule: Any, points: "Floats") -> dict[str, Any]:
-    """A card's total and risk; a score towards one class of two; or else towards each row's own class."""
+    """A card's total and risk. Other rules score one class of two or, of more, each row's predicted class."""
     import numpy as np
 
     from mipdisc.rule.card import Card

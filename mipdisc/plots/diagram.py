@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from mipdisc.display import condition_lines, leaf_text, printable
+from mipdisc.display import leaf_text, printable
 from mipdisc.plots.canvas import INK, Axes, colour, drawing, root_to_draw, rule_of
 from mipdisc.result import Result
 from mipdisc.rule.base import BaseRule
 from mipdisc.rule.machine import LinearMachine
-from mipdisc.rule.printing import sum_lines
+from mipdisc.rule.printing import condition_lines, sum_lines
 from mipdisc.rule.tree import Leaf, Node
 
 LETTERS = 38  # in a line of a question

@@ -10,8 +10,8 @@ from mipdisc.arrays import Floats, Ints, Label
 from mipdisc.display import WIDTH, leaf_text, printable
 from mipdisc.encoding import Column
 from mipdisc.errors import InputError
-from mipdisc.rule import Plane
 from mipdisc.rule.base import BaseRule, exact_scores, rounding_of
+from mipdisc.rule.planes import Plane
 from mipdisc.rule.printing import footnotes, sum_lines
 
 

@@ -250,7 +250,7 @@ def _exactly(plane: dict[str, Any]) -> list[Fraction]:
 
 
 def _beyond(value: str, weight: Fraction, offset: Fraction) -> str:
-    """`weight * value > offset` with no rounding at all, by the last double that is not beyond."""
+    """`weight * value > offset` with no rounding: the value is compared with the last double that fails."""
     last = float(offset / weight)
     if weight * Fraction(repr(last)) > offset:
         last = math.nextafter(last, -math.inf if weight > 0 else math.inf)

@@ -7,12 +7,12 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Label, Mask
-from mipdisc.display import WIDTH, condition_lines, leaf_text, printable
+from mipdisc.display import WIDTH, leaf_text, printable
 from mipdisc.encoding import Column
 from mipdisc.errors import InputError
-from mipdisc.rule import Rule
 from mipdisc.rule.base import BaseRule, above, store_plane
-from mipdisc.rule.printing import footnotes
+from mipdisc.rule.planes import Rule
+from mipdisc.rule.printing import condition_lines, footnotes
 
 
 @dataclass(frozen=True)

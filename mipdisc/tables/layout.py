@@ -1,4 +1,4 @@
-"""Where a file's table stands: what the user says of it, and what the named columns settle."""
+"""Find a file's separator and header, from the user's flags or from the columns that the user named."""
 
 import csv
 import unicodedata
@@ -12,12 +12,12 @@ from mipdisc.numerals import THOUSANDS, is_numeral
 SEPARATORS = "\t;|,"  # a comma is last, since it also stands inside numbers and text
 TOP_ROWS = 100  # the header is sought among this many rows
 
-Rows = Sequence[Sequence[Any]]
+CellRows = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True)
-class Layout:
-    """What the user says of a file. None leaves the matter to its contents."""
+class FileLayout:
+    """The layout flags. Where one is None, the file's contents decide."""
 
     sep: str | None = None
     decimal: str | None = None
@@ -43,7 +43,7 @@ class Layout:
 
 
 def folded(name: object) -> str:
-    """A name without regard to capitals, surrounding spaces, or the way its accents are stored."""
+    """A name in a form that ignores capitals, surrounding spaces, and the way its accents are stored."""
     return unicodedata.normalize("NFC", str(name).strip().casefold())
 
 
@@ -56,10 +56,11 @@ def is_blank(cells: Sequence[Any]) -> bool:
     return not any(map(str.strip, map(str, cells)))
 
 
-def find_separator(readings: Mapping[str, Rows], lines: Sequence[str], named: Collection[str]) -> str:
+def find_separator(readings: Mapping[str, CellRows], lines: Sequence[str], named: Collection[str]) -> str:
     """The separator under which the top rows show the most named columns; the first in `readings` on a tie.
 
-    If none shows any, the standard library judges by the lines alone.
+    `readings` has the top rows as each separator would split them. If none of them shows a named column,
+    `csv.Sniffer` guesses from the lines.
     """
     shown = {sep: most_named(rows, named) for sep, rows in readings.items()}
     best = max(shown, key=shown.__getitem__)
@@ -73,7 +74,7 @@ def find_separator(readings: Mapping[str, Rows], lines: Sequence[str], named: Co
         return best
 
 
-def find_header(rows: Rows, named: Collection[str]) -> int:
+def find_header(rows: CellRows, named: Collection[str]) -> int:
     """Which of these non-empty rows is the header: the first, unless the named columns stand under a title.
 
     A name can also be a word of the title, or a value in the data, so the rows around it must agree.
@@ -84,6 +85,7 @@ def find_header(rows: Rows, named: Collection[str]) -> int:
         return at < len(rows) and any(is_numeral(str(cell)) for cell in rows[at])
 
     def under_a_title(at: int) -> bool:
+        """Whether the rows above are much emptier than this one, or this one is words above numbers."""
         above = max(filled[:at], default=0)
         if 2 * above <= filled[at]:
             return True
@@ -95,7 +97,7 @@ def find_header(rows: Rows, named: Collection[str]) -> int:
     return next((at for at in best if 2 * filled[at] > max(filled[other] for other in best)), 0)
 
 
-def most_named(rows: Rows, named: Collection[str]) -> int:
+def most_named(rows: CellRows, named: Collection[str]) -> int:
     """The most named columns that any one of the rows shows."""
     return max((_matches(row, named) for row in rows), default=0)
 

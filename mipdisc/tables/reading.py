@@ -16,8 +16,8 @@ from mipdisc.tables.formats import format_of, usual_separator
 from mipdisc.tables.layout import (
     SEPARATORS,
     TOP_ROWS,
-    Layout,
-    Rows,
+    CellRows,
+    FileLayout,
     find_separator,
     folded,
     listed,
@@ -27,7 +27,7 @@ from mipdisc.tables.layout import (
 _LIBSVM_LINE = re.compile(r"[-+]?[\d.]+(\s+qid:\d+)?(\s+\d+:[-+.\deE]+)+\s*(#.*)?")
 
 
-def decoded(path: Path, content: bytes, layout: Layout) -> str:
+def decoded(path: Path, content: bytes, layout: FileLayout) -> str:
     if layout.sheet is not None:
         raise InputError(f"--sheet is for .xlsx workbooks, and {path} is not one")
     try:
@@ -40,7 +40,7 @@ def decoded(path: Path, content: bytes, layout: Layout) -> str:
     return text.replace("\0", "")  # fixed-width exports pad their text with NUL
 
 
-def separator_of(path: Path, text: str, layout: Layout, named: Collection[str]) -> str:
+def separator_of(path: Path, text: str, layout: FileLayout, named: Collection[str]) -> str:
     """The separator of a delimited text. Other formats that come as text are refused by name."""
     skipped = layout.skip_rows or 0
     top = list(islice(io.StringIO(text, newline=None), skipped, skipped + TOP_ROWS))
@@ -59,7 +59,7 @@ def separator_of(path: Path, text: str, layout: Layout, named: Collection[str]) 
     return find_separator(readings, lines, named)
 
 
-def text_rows(path: Path, text: str, sep: str) -> Rows:
+def text_rows(path: Path, text: str, sep: str) -> CellRows:
     # An added empty line comes out as an empty row, unless an open quote swallows it.
     *rows, last = _parsed(chain(io.StringIO(text, newline=""), ["\n"]), sep)
     if last:
@@ -68,8 +68,8 @@ def text_rows(path: Path, text: str, sep: str) -> Rows:
 
 
 def workbook_rows(
-    path: Path, content: bytes, layout: Layout, named: Collection[str]
-) -> tuple[Rows, str | None]:
+    path: Path, content: bytes, layout: FileLayout, named: Collection[str]
+) -> tuple[CellRows, str | None]:
     """A sheet's rows, and its name if the named columns led past the first sheet to it."""
     import_extra("openpyxl", "excel")
     try:
@@ -86,7 +86,7 @@ def workbook_rows(
     return grid.where(grid.notna(), "#N/A").to_numpy().tolist(), found  # NaN is a formula's error
 
 
-def parquet_table(path: Path, content: bytes, layout: Layout) -> pd.DataFrame:
+def parquet_table(path: Path, content: bytes, layout: FileLayout) -> pd.DataFrame:
     """The file's columns in their own types. An index that pandas saved with a name is a column too."""
     if layout.sheet is not None or layout.skip_rows or layout.header is False:
         raise InputError(f"{path} is a Parquet file, so --sheet, --skip-rows and --no-header do not apply")
@@ -121,5 +121,6 @@ def _later_sheet(path: Path, book: pd.ExcelFile, named: Collection[str]) -> str 
 
 
 def _parsed(lines: Iterator[str], sep: str) -> Iterator[tuple[str, ...]]:
-    csv.field_size_limit(2**31 - 1)  # the file's size is the limit
-    return map(tuple, csv.reader(lines, delimiter=sep))  # the garbage collector passes over tuples of text
+    csv.field_size_limit(2**31 - 1)  # the limit on the file's size is enough
+    # Tuples make a large file quicker to read than lists, since the garbage collector stops tracking them.
+    return map(tuple, csv.reader(lines, delimiter=sep))

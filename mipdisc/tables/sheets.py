@@ -14,7 +14,7 @@ from mipdisc.encoding import plain_cells
 from mipdisc.errors import InputError, MipdiscWarning
 from mipdisc.numerals import GAPS_AMONG_NUMBERS, decimal_marks, is_numeral
 from mipdisc.tables.formats import is_parquet, is_text, is_workbook, read_content, usual_separator
-from mipdisc.tables.layout import TOP_ROWS, Layout, Rows, find_header, folded, is_blank, listed
+from mipdisc.tables.layout import TOP_ROWS, CellRows, FileLayout, find_header, folded, is_blank, listed
 from mipdisc.tables.reading import decoded, parquet_table, separator_of, text_rows, workbook_rows
 
 
@@ -23,18 +23,18 @@ class Sheet:
     """The rows under a header, indexed by the row numbers that a spreadsheet shows for the file."""
 
     path: Path
-    layout: Layout
+    layout: FileLayout
     header: tuple[str, ...]  # as typed; the columns of `cells` have these names, stripped
     cells: pd.DataFrame
     found_sep: str | None = None  # a separator that neither the user nor the file's name gave
-    notes: list[str] = field(default_factory=list)  # what the reading has settled unasked, so far
+    notes: list[str] = field(default_factory=list)  # what was guessed so far, to tell the user
     typed: pd.DataFrame | None = None  # a Parquet file's columns, in their own types
 
     @classmethod
     def of(cls, name: str, table: pd.DataFrame) -> "Sheet":
         """A table in memory, as if it had been read from a CSV file."""
         cells = table.astype(str).astype(object).set_axis(range(2, len(table) + 2))
-        return cls(Path(name), Layout(), tuple(table.columns), cells)
+        return cls(Path(name), FileLayout(), tuple(table.columns), cells)
 
     @property
     def listing(self) -> str:
@@ -99,7 +99,7 @@ class Sheet:
         return repr(cell).replace(".", self.layout.decimal or ".") if isinstance(cell, float) else str(cell)
 
 
-def read_sheet(path: Path, layout: Layout, named: Collection[str] = ()) -> Sheet:
+def read_sheet(path: Path, layout: FileLayout, named: Collection[str] = ()) -> Sheet:
     """Read a file's header and rows. Empty rows, and empty columns without a name, are left out.
 
     The columns that the user or a rule has `named` settle what the layout leaves open.
@@ -150,7 +150,7 @@ def read_sheet(path: Path, layout: Layout, named: Collection[str] = ()) -> Sheet
     return sheet
 
 
-def _parquet_sheet(path: Path, content: bytes, layout: Layout) -> Sheet:
+def _parquet_sheet(path: Path, content: bytes, layout: FileLayout) -> Sheet:
     """A missing value becomes an empty cell, as in the other formats. Rows are numbered from 1."""
     typed = parquet_table(path, content, layout)
     typed = typed.set_axis(range(1, len(typed) + 1))
@@ -161,7 +161,7 @@ def _parquet_sheet(path: Path, content: bytes, layout: Layout) -> Sheet:
     return Sheet(path, layout, header, cells.set_axis(names, axis=1), typed=typed)
 
 
-def _has_words_over_numbers(header: Sequence[str], body: Rows) -> bool:
+def _has_words_over_numbers(header: Sequence[str], body: CellRows) -> bool:
     columns = zip(header, *body[:TOP_ROWS], strict=False)
     return any(
         not is_numeral(name)
@@ -171,17 +171,18 @@ def _has_words_over_numbers(header: Sequence[str], body: Rows) -> bool:
     )
 
 
-def _has_row_names(header: Sequence[str], body: Rows, text: str, sep: str | None) -> bool:
+def _has_row_names(header: Sequence[str], body: CellRows, text: str, sep: str | None) -> bool:
     """Whether each row starts with a name that has no cell in the header, as R's write.table has it."""
     if any(len(row) != len(header) + 1 for row in body) or is_blank([row[-1] for row in body]):
         return False
     names = [row[0] for row in body]
-    # Among commas, an unquoted 1,5 would also give each row one more cell.
+    # In a file of commas, an unquoted decimal comma would also give each row one more cell. So there the
+    # names must be quoted, or count the rows.
     counts_rows = len(names) >= 10 and names == [str(n + 1) for n in range(len(names))]
     return len(set(names)) == len(names) and (sep != "," or f'\n"{names[0]}",' in text or counts_rows)
 
 
-def _rectangle(path: Path, header: Sequence[str], body: Rows, numbers: Sequence[int]) -> pd.DataFrame:
+def _rectangle(path: Path, header: Sequence[str], body: CellRows, numbers: Sequence[int]) -> pd.DataFrame:
     """Refuse rows of another length than the header, unless all differ only by a separator at the end."""
     width, lengths = len(header), set(map(len, body))
     if len(lengths) > 1 or not is_blank(header[min(lengths) :]) or not all(is_blank(r[width:]) for r in body):
@@ -216,7 +217,8 @@ def _notice_data_as_header(sheet: Sheet, named: Collection[str]) -> None:
         f"the header of {sheet.path}, {sheet.listing}, looks like a row of data: pass --no-header, "
         "which names the columns 1, 2, 3 and so on, or --header if it is the header"
     )
-    # pandas numbers its columns, and users add a named one or two.
+    # A header of 0, 1, 2 and so on, perhaps with a few names, is how pandas saves an array. That is more
+    # likely to be meant, so it gets only a warning.
     numerals = [name for name in names if is_numeral(name)]
     own_words = len(numerals) < len(names) and all(map(is_numeral, repeats))
     numbered = names in (positions[:-1], positions[1:]) or (own_words and set(numerals) <= set(positions))

@@ -17,7 +17,7 @@ from mipdisc.errors import InputError, MipdiscWarning, import_extra
 from mipdisc.files import replacing
 from mipdisc.numerals import is_numeral
 from mipdisc.tables.formats import format_of, is_parquet, is_text, is_workbook, write_content
-from mipdisc.tables.layout import Rows
+from mipdisc.tables.layout import CellRows
 from mipdisc.tables.sheets import Sheet
 
 MAX_CELL_TEXT = 32_767  # in a workbook
@@ -32,7 +32,8 @@ def csv_with(sheet: Sheet, added: Mapping[str, Sequence[Any]], sep: str | None =
     ):
         added = {name: _with_decimal_commas(values) for name, values in added.items()}
     lines: list[str] = []
-    # The writer quotes only the characters of its own line end, so it is given both.
+    # The writer quotes a cell's line break only if it is part of the line end. So lines are written with
+    # CR LF, which has both kinds, and their ends are changed to LF afterwards.
     writer = csv.writer(SimpleNamespace(write=lines.append), delimiter=sep, lineterminator="\r\n")
     writer.writerows(_without_formulas(_rows_with(sheet, added), len(sheet.header) * is_text(sheet.path)))
     text = "".join(line.removesuffix("\r\n") + "\n" for line in lines)
@@ -57,7 +58,7 @@ def save_with(sheet: Sheet, added: Mapping[str, Sequence[Any]], path: Path) -> N
         write_content(scratch, content, path)
 
 
-def _without_formulas(rows: Rows, untouched: int) -> Rows:
+def _without_formulas(rows: CellRows, untouched: int) -> CellRows:
     """Put an apostrophe before each text that a spreadsheet would run, which marks it as text.
 
     The first `untouched` columns came from a CSV file, and are passed on as they were.
@@ -100,7 +101,7 @@ def _parquet(sheet: Sheet, added: Mapping[str, Sequence[Any]]) -> bytes:
     return content.getvalue()
 
 
-def _rows_with(sheet: Sheet, added: Mapping[str, Sequence[Any]]) -> Rows:
+def _rows_with(sheet: Sheet, added: Mapping[str, Sequence[Any]]) -> CellRows:
     rows = zip(sheet.cells.to_numpy(), *added.values(), strict=True)
     return [(*sheet.header, *added), *((*row, *values) for row, *values in rows)]
 
@@ -117,7 +118,7 @@ def _for_workbook(value: Any) -> Any:
     return value if has_type else str(value)
 
 
-def _workbook(rows: Rows) -> bytes:
+def _workbook(rows: CellRows) -> bytes:
     openpyxl = import_extra("openpyxl", "excel")
     if len(rows) > 2**20:
         raise InputError(f"{len(rows):,} rows are more than a workbook holds: write CSV")
