@@ -71,6 +71,8 @@ def as_frame(X: Table, names: Sequence[str] | None = None) -> pd.DataFrame:
 def plain_cells(cells: pd.Series) -> pd.Series:
     """The cells with each float32 as its shortest decimal, and with Arrow's text as Python's."""
     dtype = cells.dtype
+    if isinstance(dtype, pd.SparseDtype):
+        return plain_cells(cells.sparse.to_dense())
     if dtype.kind == "f" and dtype.itemsize < 8:
         narrow = cells.to_numpy(dtype=f"f{dtype.itemsize}", na_value=np.nan)
         return pd.Series(shortest_decimals(narrow), cells.index)

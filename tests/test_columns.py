@@ -1,6 +1,7 @@
 """`fit` and `fit_card` read a column in the same way."""
 
 import datetime
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -149,3 +150,19 @@ def test_one_label_in_two_unicode_forms_is_one_class():
 def test_accountants_negatives_do_not_become_categories(cells):
     with pytest.raises(InputError, match="row 0 has"):
         Problem(*table_of(cells))
+
+
+def test_pandas_other_types_and_a_repeated_index():
+    values = pd.Series(np.float32([0.1, 0, 0.3, 0]), index=[7, 7, 8, 8])
+    X = pd.DataFrame({"sparse": values.astype(pd.SparseDtype("float32", 0)), "band": pd.cut(values, 2)})
+    X["amount"] = pd.array(
+        [Decimal("1.10"), None, Decimal(3), Decimal(4)], pd.ArrowDtype(pa.decimal128(5, 2))
+    )
+    X["new"] = pd.array([True, None, False, True], "bool[pyarrow]")
+    expected = [[0.1, 0, 1.1, 1], [0, 0, 3, 1], [0.3, 1, 3, 0], [0, 0, 4, 1]]
+    assert Problem(X, [0, 0, 1, 1], missing="median").X.tolist() == expected
+
+
+def test_amounts_are_read_once_for_all_folds():
+    X = pd.DataFrame({"owed": ["1.200,50 €", "5 €", "6 €", "7 €", "2.000 €", "3.000 €"]})
+    assert evaluate(X, [1, 0, 0, 0, 1, 1], folds=3, heuristic_only=True, budget=0.02).errors <= 1

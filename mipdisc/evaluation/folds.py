@@ -101,11 +101,12 @@ class _FoldFitter:
         weights = np.ones(len(frame)) if given is None else np.asarray(given, dtype=float).ravel()
         frame = frame.iloc[whole.row_numbers].copy()
         for column in whole.columns:
-            if column.categories:  # text stays text in a fold, however few of its rows the fold has
-                texts = read_column(frame[column.name], column)
+            # Columns are read once, since a fold may have too few rows to show what a column holds.
+            frame[column.name] = cells = read_column(frame[column.name], column)
+            if column.categories:
                 signed = any(name in (stated.get("signs") or ()) for name in column.features)
                 # A sign is relative to the baseline category, which must then be the same in each fold.
-                frame[column.name] = pd.Categorical(texts, column.categories, ordered=signed)
+                frame[column.name] = pd.Categorical(cells, column.categories, ordered=signed)
         labels = pd.Series(whole.labels, dtype=object).iloc[whole.classes]
         return cls(frame, labels, weights[whole.row_numbers], stated, fit, baselines)
 

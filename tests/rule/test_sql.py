@@ -270,6 +270,14 @@ def test_a_column_may_hold_its_own_name(query):
     assert query(rule, pd.DataFrame({"1": [2.5, 1.0, 0.5]})) == [1, 0, 0]
 
 
+def test_a_collation_that_ignores_case_does_not_merge_categories(query):
+    if query.name == "postgres":
+        pytest.skip("its collations that ignore case need ICU")
+    card = card_of(Column("grade", ("a", "A")), Condition("grade", "in", ["A"]))
+    query.fill(objects("grade", ["a", "A"]), "TEXT" if query.name == "mysql" else "TEXT COLLATE NOCASE")
+    assert query.select(card.to_sql(dialect=query.name)) == ["no", "yes"]
+
+
 def test_labels_stay_text_whatever_the_database_makes_of_backslashes(query):
     modes = {
         "postgres": ["SET standard_conforming_strings = off", "RESET standard_conforming_strings"],
