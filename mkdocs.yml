@@ -16,6 +16,7 @@ nav:
       - scorecards.md
       - estimators.md
       - evaluation.md
+      - sql.md
       - plots.md
   - Reference:
       - formulations.md
