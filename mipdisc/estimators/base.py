@@ -80,9 +80,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         (label,) = in_order(weighed.unique())
         rule = self._constant_rule(tuple(as_frame(X).columns), label, classes)
         tallies = (Tally(label, len(weighed), 0, 0.0),)
-        return Result(
-            rule=rule, errors=0.0, misclassified=0, lower_bound=0.0, status="optimal", classes=tallies
-        )
+        return Result(rule=rule, errors=0, misclassified=0, lower_bound=0, status="optimal", classes=tallies)
 
     def _constant_rule(self, names: tuple[str, ...], label: Label, classes: list[Label]) -> BaseRule:
         return Rule(names, (), label)
