@@ -161,6 +161,8 @@ def test_a_saved_estimator_gives_the_same_scores_and_refits(name):
     assert_holds(json.loads(json.dumps(estimator.get_params())), facts["parameters"])
     assert [field for field in facts["fitted"] if not hasattr(estimator, field)] == []
     labels = Y if len(estimator.classes_) == 2 else THREE_CLASSES
+    if "C" in estimator.get_params():  # twelve distinct rows are too few to choose it by cross-validation
+        estimator.set_params(C=10)
     assert estimator.fit(pd.concat([X] * 6), labels * 6).score(X, labels) > 0.6
 
 
