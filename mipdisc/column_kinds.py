@@ -36,16 +36,17 @@ _MONTH_NAME = (
     r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sept?(ember)?|oct(ober)?"
     r"|nov(ember)?|dec(ember)?)\.?"
 )
+_NTH, _WEEKDAY = rf"{_DAY}(st|nd|rd|th)?", r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 _TIME = r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?( ?(z|utc|[-+]\d\d(:?\d\d)?))?"
 _DATES = (
     rf"{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}",
     rf"({_DAY}[-/]{_MONTH}|{_MONTH}[-/]{_DAY})[-/]({_YEAR}|\d\d)",
     rf"{_DAY}\. ?{_MONTH}\. ?{_YEAR}|[0-3]\d\.[01]\d\.\d\d",
     rf"{_YEAR}[-/](0[1-9]|1[0-2])|{_MONTH}/{_YEAR}",
-    rf"([a-z]+day, )?({_DAY}\.?[- ]?)?{_MONTH_NAME}[- ]?({_DAY},? )?({_YEAR}|\d\d)|{_DAY}[- ]{_MONTH_NAME}",
+    rf"({_NTH}\.?[- ]?)?{_MONTH_NAME}[- ]?({_NTH},? )?({_YEAR}|\d\d)|{_NTH}[- ]{_MONTH_NAME}",
     rf"{_YEAR}年{_MONTH}月({_DAY}日)?",
 )
-_DATE = re.compile(rf"(?i)({'|'.join(_DATES)})(,?[ t]{_TIME})?")
+_DATE = re.compile(rf"(?i)({_WEEKDAY})?({'|'.join(_DATES)})(,?[ t]{_TIME})?")
 _EDGE = r"-?[$€£]?\d[\d.,]* ?[%kK€]?"
 _NUMBER_IN_BAND = re.compile(r"(?:(?<![\d%kK€])(?<![\d%kK€] )-)?\d[\d.,]*(?<!,)")  # 10-14 has no minus
 _OPEN_BAND = re.compile(rf"([<>]=?|[≤≥]) ?{_EDGE}|{_EDGE}\+")

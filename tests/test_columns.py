@@ -31,7 +31,7 @@ def table_of(cells):
     "form",
     [
         *("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d.%m.%y", "%m/%d/%Y", "%d/%m/%y", "%Y-%m", "%b %Y"),
-        *("%d-%b-%y", "%B %d, %Y", "%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M %p", None),
+        *("%d-%b-%y", "%a %dth %B %Y", "%B %d, %Y", "%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M %p", None),
     ],
 )
 def test_dates_that_repeat_are_dates_unless_they_are_declared_categories(form):

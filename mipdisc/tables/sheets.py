@@ -126,8 +126,7 @@ def read_sheet(path: Path, layout: FileLayout, named: Collection[str] = ()) -> S
         header.insert(0, "")
     numbers, header_row = numbers[first:], numbers[at]
     repeats = [number for number, row in zip(numbers, body, strict=True) if first and row == rows[at]]
-    # Files that were joined repeat their header. Beside numbers, such a row cannot be data.
-    if repeats and _has_words_over_numbers(header, body):
+    if repeats and _repeats_are_headers(rows[at], body, len(repeats)):
         numbers, body = sorted(set(numbers) - set(repeats)), [row for row in body if row != rows[at]]
     else:
         repeats = []
@@ -159,6 +158,17 @@ def _parquet_sheet(path: Path, content: bytes, layout: FileLayout) -> Sheet:
     header = tuple(map(str, typed.columns))
     names = [name.strip() or f"column {j}" for j, name in enumerate(header, 1)]
     return Sheet(path, layout, header, cells.set_axis(names, axis=1), typed=typed)
+
+
+def _repeats_are_headers(header: Sequence[Any], body: CellRows, repeats: int) -> bool:
+    """Whether the rows that equal the header come from joining files, and are not data.
+
+    They do if the header has words above numbers, or if they are few and its words occur in no other row.
+    """
+    if _has_words_over_numbers(list(map(str, header)), body):
+        return True
+    sharing = sum(any(name == cell for name, cell in zip(header, row, strict=False)) for row in body)
+    return sharing == repeats <= len(body) / 10
 
 
 def _has_words_over_numbers(header: Sequence[str], body: CellRows) -> bool:

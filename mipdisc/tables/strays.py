@@ -11,6 +11,7 @@ from mipdisc.errors import InputError, MipdiscWarning
 from mipdisc.numerals import is_numeral
 from mipdisc.tables.sheets import Sheet
 
+FEW_ROWS = 3
 USUAL_ROWS = 10  # a label is stray only beside classes with at least this many rows
 RARE_SHARE = 0.05  # a misspelling has at most this share of the rows of the label that it resembles
 
@@ -18,8 +19,8 @@ RARE_SHARE = 0.05  # a misspelling has at most this share of the rows of the lab
 def refuse_stray_labels(sheet: Sheet, target: str, labels: pd.Series) -> None:
     """Refuse a label that is probably no class: a second header row, a note, or a misspelling.
 
-    Taking it for a class would silently turn a question about two classes into one about three. Among many
-    classes, one with a single row may well be meant, so that gets only a warning.
+    Taking it for a class would silently turn a question about two classes into one about three. Any other
+    class of very few rows may well be meant, so it gets only a warning.
     """
     counts = labels.value_counts()
     usual, single = counts[counts >= USUAL_ROWS], counts[counts == 1]
@@ -33,7 +34,7 @@ def refuse_stray_labels(sheet: Sheet, target: str, labels: pd.Series) -> None:
             f"{target!r}: delete that row. {remedy}"
         )
     for label, count in counts[::-1].items():
-        rivals = usual.index[usual * RARE_SHARE >= count] if count > 1 else usual.index
+        rivals = counts.index[counts * RARE_SHARE >= count if count > 1 else counts > 1]
         like = [other for other in rivals if _resembles(str(label), str(other))]
         if like or (count == 1 and len(usual) == len(counts) - len(single) == 2):
             row = (labels == label).idxmax()
@@ -46,9 +47,10 @@ def refuse_stray_labels(sheet: Sheet, target: str, labels: pd.Series) -> None:
                 f"the label {label!r} has only {counted(count, 'row')}, in row {row} of {sheet.path}: "
                 f"{doubt} Mend or delete that row. {remedy}"
             )
-    if len(single) and len(usual):
-        label = single.index[0]
-        message = f"the class {label!r} has a single row, row {(labels == label).idxmax()}: is it meant?"
+    label, count = counts.index[-1], counts.iloc[-1]
+    if len(usual) and (count == 1 or count <= min(FEW_ROWS, RARE_SHARE * usual.min())):
+        row = (labels == label).idxmax()
+        message = f"the class {label!r} has only {counted(count, 'row')}, such as row {row}: is it meant?"
         warnings.warn(message, MipdiscWarning, stacklevel=2)
 
 

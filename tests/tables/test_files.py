@@ -140,10 +140,11 @@ def test_dates_that_repeat_are_named():
     [
         ("a,y\nAnswer,Answer\n" + "tea,yes\ncoffee,no\nmilk,maybe\n" * 5, "second header row, with 'Answer'"),
         ("a,y\n" + "1,late\n2,paid\n" * 20 + "1,late.\n", "'late.' has only 1 row, in row 42"),
+        ("a,y\n" + "1,late\n2,paid\n" * 2 + "1,late.\n", "is it 'late'?"),
         ("a,y\n" + "1,late\n2,paid\n" * 20 + "60,Total\n", "'Total' has only 1 row"),
         ("a,y\n" + "1,late\n2,paid\n3,written off\n" * 40 + "3,writen off\n" * 2, "is it 'written off'?"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_label_that_names_no_class_is_refused(command, text, cause):
     assert cause in refusal(command, saved(text), "--target", "y")
@@ -154,12 +155,13 @@ def test_rare_classes_that_are_meant_are_kept():
     assert len(run_json("fit", saved(rows + "3,B\n"), *QUICK, "--categorical", "y")["classes"]) == 3
     assert len(run_json("fit", saved(rows + "3,A+\n4,atypical\n" * 2), *QUICK)["classes"]) == 4
     ran = run("fit", saved(rows + "3,B\n" * 5 + "4,C\n"), *QUICK)
-    assert (ran.status, "'C' has a single row" in ran.err) == (0, True)
+    assert (ran.status, "'C' has only 1 row" in ran.err) == (0, True)
 
 
-def test_a_header_that_joined_files_repeat_is_left_out():
-    ran = run("fit", saved("a,y\n1,no\n2,no\n8,yes\n" * 2), *QUICK)
-    assert (ran.status, "header repeated in row 5" in ran.err) == (0, True)
+@pytest.mark.parametrize("rows", ["1,no\n8,yes\n", "tea,no\npop,yes\n"])
+def test_a_header_that_joined_files_repeat_is_left_out(rows):
+    ran = run("fit", saved(("a,y\n" + rows * 5) * 2), *QUICK)
+    assert (ran.status, "header repeated in row 12" in ran.err) == (0, True)
 
 
 def test_one_label_in_two_unicode_forms_is_one_class():
