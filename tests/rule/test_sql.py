@@ -14,7 +14,7 @@ import pytest
 
 from mipdisc import InputError, Plane, Rule
 from mipdisc.encoding import Column
-from mipdisc.rule.card import Card, Line, Risk
+from mipdisc.rule.card import Card, Line, Risk, digest_of
 from mipdisc.rule.condition import COMPARISONS, Condition
 from tests import databases
 from tests.command import refusal, run
@@ -196,7 +196,14 @@ def test_a_cards_label_score_and_risk(query):
     conditions += [Condition(text, "in", ["it's", "2"], gap) for gap in (False, True)]
     lines = tuple(Line(condition, k + 1) for k, condition in enumerate(conditions))
     risks = (Risk(0, 1, 0, 0.01), Risk(70, 1, 1, 2 / 3))
-    card = Card(lines, 50, ("no", "it's"), risks, (Column(number), Column(text, ("b", "it's", "2"))))
+    card = Card(
+        lines,
+        50,
+        ("no", "it's"),
+        risks,
+        (Column(number), Column(text, ("b", "it's", "2"))),
+        risk_digest=digest_of(lines),
+    )
     cells = itertools.product([0, 0.1, 0.2, None], ["b", "it's ", "2.0", "new", " ", "NA", None])
     later = pd.DataFrame(cells, columns=[number, text])
     assert set(card.predict(later)) == set(card.labels)
