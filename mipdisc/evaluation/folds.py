@@ -127,7 +127,7 @@ class _FoldFitter:
                 guesses["rlp"] = _guess(problem, rlp, unseen)
             if self.baselines:
                 points = encode(unseen, problem.columns)
-                guesses |= learnt_guesses(problem, points, self.fit_options.get("depth", 1))
+                guesses |= learnt_guesses(problem, points, self.fit_options.get("depth") or 1)
         return result, guesses
 
 

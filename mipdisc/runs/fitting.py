@@ -16,6 +16,7 @@ from mipdisc.rule.base import BaseRule
 from mipdisc.runs.engines.conflicts import ProofFiles
 from mipdisc.runs.outcome import conclude
 from mipdisc.runs.plan import Choices, family_of, plan
+from mipdisc.runs.plan.models import depth_of
 from mipdisc.runs.question import Question, Settings, SolverChoice
 from mipdisc.runs.steps import run_steps
 from mipdisc.timed_run import timed_run
@@ -26,7 +27,7 @@ def fit(
     y: Any = None,
     *,
     family: str | None = None,
-    depth: int = 1,
+    depth: int | None = None,
     formulation: str | None = None,
     solver: Any = "auto",
     time_limit: float | None = 60,
@@ -58,7 +59,8 @@ def fit(
         family: The kind of rule: "plane", "sps" (an SPS tree), "region" (a convex region), "machine" (a
             linear machine) or "tree" (an oblique tree). By default two classes get a plane, or with a depth
             an SPS tree, and more classes get a machine, or with a depth an oblique tree.
-        depth: The number of planes, or of an oblique tree's levels.
+        depth: The number of planes, or of an oblique tree's levels. By default it is 1, or the default
+            of a formulation of your own.
         formulation: The model to solve, as for `build`. Without one, `fit` chooses the method.
         solver: "builtin", "highs", "cbc", "glpk" or "scip"; any other name that Pyomo knows; or a Pyomo
             solver object. "auto" is the builtin search where there is one, and HiGHS for a model.
@@ -93,7 +95,7 @@ def fit(
         settings.require_budget()
     choices = Choices(
         family=family,
-        depth=depth,
+        depth=depth_of(formulation, depth),
         formulation=formulation,
         model_options={name: value for name, value in given.items() if value is not None},
         solver=SolverChoice(solver, warm_mode, solver_options or {}, tee),

@@ -6,10 +6,12 @@ from mipdisc.formulations.kit.algebra import add_common_names, dot, minimise_err
 from mipdisc.formulations.kit.big_m import reach
 from mipdisc.formulations.kit.builder import finish, formulation
 from mipdisc.formulations.kit.link import Link
+from mipdisc.formulations.kit.patterns import add_leaves, add_levels
 from mipdisc.formulations.kit.placement import plane_of
 from mipdisc.formulations.kit.registry import require_number
 from mipdisc.formulations.kit.sample import Sample, sample_of
 from mipdisc.formulations.kit.scaling import standardised, unit_box, unscaled, whitened
+from mipdisc.formulations.kit.separation import conflicts
 
 __all__ = [
     "Deadline",
@@ -17,6 +19,9 @@ __all__ = [
     "Sample",
     "Scope",
     "add_common_names",
+    "add_leaves",
+    "add_levels",
+    "conflicts",
     "dot",
     "finish",
     "formulation",

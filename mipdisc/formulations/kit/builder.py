@@ -10,11 +10,14 @@ from pyomo.common.gc_manager import PauseGC
 
 from mipdisc.bounds import Scope
 from mipdisc.deadline import Deadline
-from mipdisc.errors import InputError
+from mipdisc.errors import InputError, require_choice
+from mipdisc.families import Family
+from mipdisc.families.names import NAMED_FAMILIES, named_family
 from mipdisc.formulations.kit.algebra import Model, require_unused
 from mipdisc.formulations.kit.cuts import cuts_for
 from mipdisc.formulations.kit.link import Link, attach
-from mipdisc.formulations.kit.registry import Formulation, register
+from mipdisc.formulations.kit.patterns import link_for_family
+from mipdisc.formulations.kit.registry import Formulation, Options, register
 from mipdisc.formulations.kit.sample import Sample
 from mipdisc.problem import Problem
 
@@ -29,12 +32,16 @@ def formulation(name: str, **declared: Any) -> Callable[[Builder], Builder]:
 
     Args:
         name: A name of your own can be registered again, as when a notebook's cell is rerun.
-        **declared: `counts_errors=False` if the objective is not the weight of the wrong rows;
+        **declared: `family`, the kind of rule that it models, by one of the names that `fit` takes. By
+            default that is the kind which `fit` would choose for the table's classes and the depth.
+            `counts_errors=False` if the objective is not the weight of the wrong rows;
             `start`, a heuristic of its own, from (problem, deadline, **options) to a rule;
             `parts`, from (problem, options) to the options of each model, if `fit` must solve several.
     """
     if not isinstance(name, str):
         raise InputError('a formulation needs a name, as in @formulation("mine")')
+    if isinstance(family := declared.get("family"), str):
+        require_choice("family", family, tuple(NAMED_FAMILIES))
 
     def decorate(builder: Builder) -> Builder:
         @functools.wraps(builder)
@@ -43,16 +50,22 @@ def formulation(name: str, **declared: Any) -> Callable[[Builder], Builder]:
             cuts = options.get("cuts", entry.default("cuts"))
             with PauseGC():
                 model = builder(problem, **entry.own(options))
-                link = _link_as(entry, model)
+                link = _link_as(entry, model, options)
                 if cuts:
                     own = cuts_for(link.family)
                     own.add(model, link, own.find(problem, Deadline()).conflicts, Deadline())
                 return attach(model, link)
 
-        entry = register(Formulation(name, build, **declared))
+        by_name = isinstance(family, str) or not (family or builder.__module__.startswith("mipdisc."))
+        named = {"family": functools.partial(_family_named, family)} if by_name else {}
+        entry = register(Formulation(name, build, **declared | named))
         return cast(Builder, build)
 
     return decorate
+
+
+def _family_named(name: str | None, problem: Problem, options: Options) -> Family:
+    return named_family(problem, name, options.get("depth", 1))
 
 
 def finish(model: Model, sample: Sample, **declared: Any) -> Model:
@@ -73,10 +86,19 @@ def finish(model: Model, sample: Sample, **declared: Any) -> Model:
     return model
 
 
-def _link_as(entry: Formulation, model: Model) -> Link:
+def _link_as(entry: Formulation, model: Model, options: Options) -> Link:
     """A model that extends another builder's does not inherit that one's claim to a true bound."""
     link = getattr(model, "mipdisc_link", None)
     if link is None:
         raise InputError(f"the builder of {entry.name} must end with: return finish(model, sample)")
+    if not entry.is_ours:
+        family = entry.family(link.sample.problem, entry.defaults | options)
+        if not link.name:
+            link = link_for_family(model, link, family, entry.name)
+        elif (type(family), family.depth) != (type(link.family), link.family.depth):
+            raise InputError(
+                f"{entry.name} extends a model of another kind of rule than its own: give the builder the "
+                "option depth, and declare the family in @formulation"
+            )
     keeps_scope = entry.counts_errors and not link.name
     return replace(link, name=entry.name, scope=link.scope if keeps_scope else Scope.MODEL)

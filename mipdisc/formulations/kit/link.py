@@ -33,6 +33,14 @@ def always_positive(model: Model, level: int) -> Term:
     return 1
 
 
+def oct_at_leaf(model: Model, row: int, leaf: int) -> Term:
+    return model.z[row, leaf].expr
+
+
+def oct_leaf_class(model: Model, k: int, leaf: int) -> Term:
+    return model.c[k, leaf]
+
+
 class Binaries(NamedTuple):
     """Where a model of one or more planes keeps its decisions. The default is a model of one plane.
 
@@ -40,11 +48,15 @@ class Binaries(NamedTuple):
         flag: By level and row, the binary that is 0 when the row is held on its own side of that plane.
         waiver: By level and row, the whole multiplier of big-M, where that is more than `flag`.
         gives_positive: By level, 1 if the plane gives the positive class, and 0 for the negative.
+        at_leaf: For an oblique tree, by row and leaf, 1 if the row is placed at that leaf.
+        leaf_class: For an oblique tree, by class and leaf, 1 if the leaf gives that class.
     """
 
     flag: Callable[[Model, int, int], Term] = plain_flag
     waiver: Callable[[Model, int, int], Term] | None = None
     gives_positive: Callable[[Model, int], Term] = always_positive
+    at_leaf: Callable[[Model, int, int], Term] = oct_at_leaf
+    leaf_class: Callable[[Model, int, int], Term] = oct_leaf_class
 
 
 class Margin(NamedTuple):
@@ -82,9 +94,14 @@ def assign_wrong(model: Model, link: "Link", rule: Rule) -> Assignment:
     """The default map from a rule to variables. It sets the binaries in `wrong`; an LP does the rest."""
     sample = link.sample
     for row, is_wrong in sample.by_row(sample.problem.wrong(rule)[sample.source]).items():
-        term = generate_standard_repn(model.wrong[row])
-        if len(term.linear_vars) == 1 and term.linear_vars[0].is_binary():
-            yield term.linear_vars[0], (is_wrong - term.constant) / term.linear_coefs[0]
+        yield from set_binary(model.wrong[row], is_wrong)
+
+
+def set_binary(term: Term, value: bool) -> Assignment:
+    """The assignment that gives a term this value, if the term depends on one binary variable only."""
+    linear = generate_standard_repn(term)
+    if len(linear.linear_vars) == 1 and linear.linear_vars[0].is_binary():
+        yield linear.linear_vars[0], (float(value) - linear.constant) / linear.linear_coefs[0]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -149,8 +166,7 @@ def snapshot_of(model: Model) -> Snapshot:
 def readout_of(model: Model, name_of: Namer) -> Readout:
     """The model's planes and pattern as forms, in which `name_of` names the variables.
 
-    The planes come from the common names. A list of planes declares its pattern in `Link.binaries`. A tree
-    must have the `z[row, leaf]` that places the rows, and the `c[class, leaf]` that labels the leaves.
+    The planes come from the common names. Any other binaries of the pattern are in `Link.binaries`.
     """
     link = model.mipdisc_link
     family, sample, problem = link.family, link.sample, link.sample.problem
@@ -163,8 +179,10 @@ def readout_of(model: Model, name_of: Namer) -> Readout:
         return Readout(family, home, planes, forms([(model.wrong[row] for row in sample.rows)]))
     if isinstance(family, ObliqueTrees):
         leaves, columns = leaves_under(1, family.depth), problem.column_of.tolist()
-        placed = forms([model.z[row, leaf].expr for row in sample.rows] for leaf in leaves)
-        gives = forms([model.c[k, leaf] for k in range(len(problem.labels))] for leaf in leaves)
+        placed = forms([link.binaries.at_leaf(model, row, leaf) for row in sample.rows] for leaf in leaves)
+        gives = forms(
+            [link.binaries.leaf_class(model, k, leaf) for k in range(len(problem.labels))] for leaf in leaves
+        )
         usable = [[1] * len(columns)] * len(planes)
         if problem.constraints.max_features:
             used = [dict(split.used.items()) for split in model.split.values()]

@@ -30,10 +30,8 @@ COST_RANGE = 1e4  # past this ratio of costs, a solver could drop the least of t
 
 
 def add_reaching_cuts(model: Model, link: Link, deadline: Deadline) -> None:
-    """Does nothing to a model of another kind. What the deadline cuts short is only weaker."""
+    """Cuts that the deadline cuts short are weaker, but still valid."""
     problem, depth = link.sample.problem, link.family.depth
-    if depth == 1 or link.binaries != tree.BINARIES:
-        return
     first = tree.gives_positive(model, 1)
     cases = {True: first, False: 1 - first}
     reaching = _reaching(problem, depth, deadline.share(0.5))

@@ -84,6 +84,11 @@ class Formulation:
     def takes(self, option: str) -> bool:
         return option in self.defaults
 
+    def depth_for(self, given: int | None) -> int:
+        """The depth that the user gave, or else the builder's own default."""
+        own = self.default("depth")
+        return given if given is not None else own if isinstance(own, int) else 1
+
     def checked(self, depth: int, options: Mapping[str, Any]) -> Options:
         """The builder's keyword arguments, or an error that names the one it does not take."""
         if require_whole("depth", depth, 1) > 1 and not self.takes("depth"):
@@ -114,18 +119,21 @@ def formulation_named(name: str) -> Formulation:
     return _REGISTRY[name]
 
 
-def build(problem: Problem, formulation: str = "strong", *, depth: int = 1, **options: Any) -> Model:
+def build(
+    problem: Problem, formulation: str = "strong", *, depth: int | None = None, **options: Any
+) -> Model:
     """A plain Pyomo model of the problem, to inspect, extend, solve or export.
 
     Args:
         problem: The table, its weights and its side constraints.
         formulation: "strong", "lw", "lwtight", "glover1", "sps", "glen", "rlp", "ramp", "gehrlein", "oct",
             or one that you registered with `mipdisc.formulations.kit`.
-        depth: The number of planes, or of an oblique tree's levels.
+        depth: The number of planes, or of an oblique tree's levels. By default it is the builder's
+            own, which is 1 for all of ours.
         **options: Those of the builder in `mipdisc.formulations`, such as `margin` and `cuts`.
     """
     chosen = formulation_named(formulation)
-    return chosen.builder(problem, **chosen.checked(depth, options))
+    return chosen.builder(problem, **chosen.checked(chosen.depth_for(depth), options))
 
 
 def require_number(name: str, value: object, *, zero: bool = False) -> None:

@@ -148,7 +148,9 @@ def problems_of(tables: Any) -> dict[str, Problem]:
     return problems
 
 
-def variants_of(formulations: Any, depth: int, shared: Mapping[str, Any], constrain: Any) -> list[Variant]:
+def variants_of(
+    formulations: Any, depth: int | None, shared: Mapping[str, Any], constrain: Any
+) -> list[Variant]:
     if constrain is not None and not callable(constrain):
         raise InputError(f"constrain must be a function of the model, not {type(constrain).__name__}")
     is_labelled = isinstance(formulations, Mapping)
@@ -158,7 +160,8 @@ def variants_of(formulations: Any, depth: int, shared: Mapping[str, Any], constr
         if not isinstance(own, Mapping):
             raise InputError(f"formulation {label!r} must map to a dict of its options, not {own!r}")
         options = {"formulation": label, "depth": depth, **shared, **own}
-        name, levels = options.pop("formulation"), options.pop("depth")
+        name = options.pop("formulation")
+        levels = formulation_named(name).depth_for(options.pop("depth"))
         formulation_named(name).checked(levels, options)
         variants.append(Variant(str(label), name, levels, options, constrain))
     return variants

@@ -29,7 +29,7 @@ def compare(
     warm_modes: Iterable[str] = ("auto",),
     *,
     seeds: Iterable[int] = (0,),
-    depth: int = 1,
+    depth: int | None = None,
     model_options: Mapping[str, Any] | None = None,
     solver_options: Mapping[str, Mapping[str, Any]] | None = None,
     constrain: Callable[[Any], object] | None = None,
@@ -57,7 +57,8 @@ def compare(
         solvers: Names or Pyomo solver objects, in a list or by a label of your own.
         warm_modes: Any of "cold", "start", "cutoff" and "auto".
         seeds: Each combination is run once with each.
-        depth: The depth of every formulation that has none among its own options.
+        depth: The depth of every formulation that has none among its own options. By default, each
+            builder's own.
         model_options: Options for every builder.
         solver_options: By solver, its own options.
         constrain: A function that adds constraints of your own to a model. Every model gets them, and is
@@ -84,7 +85,7 @@ def compare(
         solvers_of(solvers, solver_options or {}),
         listed("warm_modes", warm_modes),
         seeds,
-        depth,
+        1 if depth is None else depth,
         {"time_limit": float(seconds), "jobs": jobs, "gap": float(gap)},
     )
     report = progress if callable(progress) else _print_progress if progress else lambda *_: None

@@ -7,11 +7,12 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mipdisc.errors import InputError, require_choice
+from mipdisc.errors import InputError
 from mipdisc.families import Family
 from mipdisc.families.machines import Machines
+from mipdisc.families.names import named_family
 from mipdisc.families.oblique_trees import ObliqueTrees
-from mipdisc.families.planes import ConvexRegion, OnePlane, PlaneList, SpsTree, plane_or_tree
+from mipdisc.families.planes import ConvexRegion, OnePlane, PlaneList, SpsTree
 from mipdisc.heuristics import Method
 from mipdisc.heuristics.machines import machine_search
 from mipdisc.heuristics.oblique_trees import oblique_search
@@ -46,18 +47,9 @@ FAMILIES: dict[type[Family], Methods] = {
 }
 
 
-NAMED_FAMILIES: dict[str, Callable[[int], Family]] = {
-    "plane": OnePlane,
-    "sps": plane_or_tree,
-    "region": ConvexRegion,
-    "machine": Machines,
-    "tree": ObliqueTrees,
-}
-
-
 def family_of(problem: Problem, choices: Choices) -> Family:
     """The kind of rule that the user asked for: by its name, through a formulation, or by default."""
-    family = _named_family(problem, choices.family, choices.depth)
+    family = named_family(problem, choices.family, choices.depth)
     if choices.formulation is None and not choices.model_options:
         return family
     formulation = formulation_named(choices.formulation or FAMILIES[type(family)].formulation)
@@ -72,7 +64,7 @@ def family_of(problem: Problem, choices: Choices) -> Family:
 
 def usual_formulation(problem: Problem, depth: int) -> str:
     """The model for these classes and this depth, when the user names none."""
-    return FAMILIES[type(_named_family(problem, None, depth))].formulation
+    return FAMILIES[type(named_family(problem, None, depth))].formulation
 
 
 def plan(question: Question, choices: Choices, seconds: float = math.inf) -> list[Step]:
@@ -86,17 +78,6 @@ def plan(question: Question, choices: Choices, seconds: float = math.inf) -> lis
         raise InputError("heuristic_only and a cold run exclude each other")
     choices.refuse_files("a heuristic-only run")
     return [Step(own_start(request) or Heuristic(heuristic))]
-
-
-def _named_family(problem: Problem, name: str | None, depth: int) -> Family:
-    if name is None:
-        name = "sps" if len(problem.labels) == 2 else "machine" if depth == 1 else "tree"
-    require_choice("family", name, tuple(NAMED_FAMILIES))
-    if name in ("plane", "machine") and depth > 1:
-        raise InputError(
-            f"a {name} has no depth: leave the depth out, or choose the family sps, region or tree"
-        )
-    return NAMED_FAMILIES[name](depth)
 
 
 def _papers_heuristic(question: Question) -> Method:

@@ -69,6 +69,13 @@ def mip(request: Request) -> Engine:
     return Mip(formulation.name, options, choices.solver, is_full and formulation.start is None)
 
 
+def depth_of(formulation: str | None, given: int | None) -> int:
+    """The depth that the user gave, or else the default of the formulation that was named."""
+    if formulation is None:
+        return 1 if given is None else given
+    return formulation_named(formulation).depth_for(given)
+
+
 def formulation_named(name: str) -> "Formulation":
     with not_counted():  # Pyomo takes a second to import
         from mipdisc.formulations.kit import registry

@@ -20,15 +20,20 @@ from mipdisc.deadline import Deadline
 from mipdisc.formulations.kit.algebra import Model, Term
 from mipdisc.formulations.kit.cuts.base import ClassCuts, conflicts_on, equal_points
 from mipdisc.formulations.kit.forms import Values
-from mipdisc.formulations.kit.link import Link
-from mipdisc.formulations.kit.readout import Readout
+from mipdisc.formulations.kit.link import Link, oct_at_leaf
+from mipdisc.formulations.kit.readout import Readout, leaves_under
 
 
 class TreeCuts(ClassCuts):
     def add(self, model: Model, link: Link, conflicts: list[Ints], deadline: Deadline) -> None:
         super().add(model, link, conflicts, deadline)
-        sample, leaves = link.sample, list(model.leaves)
+        sample, leaves = link.sample, leaves_under(1, self.family.depth)
         siblings = list(zip(leaves[::2], leaves[1::2], strict=True))
+        if link.binaries.at_leaf is not oct_at_leaf:  # the user's own model has only the first kind of cut
+            for rows, pair in product(map(sample.standing_for, conflicts), siblings):
+                placed = sum(link.binaries.at_leaf(model, i, t) for i in rows for t in pair)
+                model.conflict.add(placed - sum(model.wrong[i] for i in rows) <= len(rows) - 1)
+            return
         for k, (below, above) in product(model.classes, siblings):
             model.conflict.add(model.c[k, below] + model.c[k, above] <= 1)
         for rows in map(sample.standing_for, conflicts):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from mipdisc.arrays import Ints
 from mipdisc.bounds import Bound
 from mipdisc.deadline import Deadline
+from mipdisc.formulations.kit import tree
 from mipdisc.formulations.kit.algebra import Model, Term
 from mipdisc.formulations.kit.cuts.base import Cuts, RootCuts, conflicts_on
 from mipdisc.formulations.kit.forms import Values
@@ -54,7 +55,10 @@ class SpsCuts(PlaneCuts):
         return RootCuts([], Bound(self.family.least_errors(problem)))
 
     def add(self, model: Model, link: Link, conflicts: list[Ints], deadline: Deadline) -> None:
-        add_reaching_cuts(model, link, deadline)
+        if link.binaries == tree.BINARIES:
+            add_reaching_cuts(model, link, deadline)
+        else:  # the user's own model, of which we know only which rows each plane holds
+            super().add(model, link, root_cover(link.sample.problem, deadline).conflicts, deadline)
 
 
 def _waived(model: Model, link: Link, level: int, conflict: Ints) -> Term:
