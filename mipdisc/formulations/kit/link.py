@@ -175,8 +175,11 @@ def readout_of(model: Model, name_of: Namer) -> Readout:
         return [[form_of(term, name_of) for term in group] for group in groups]
 
     planes, home = forms(plane_terms(model)), sample.home.tolist()
+    wrong = (
+        [] if isinstance(family, OnePlane) else [form_of(model.wrong[row], name_of) for row in sample.rows]
+    )
     if isinstance(family, Machines):
-        return Readout(family, home, planes, forms([(model.wrong[row] for row in sample.rows)]))
+        return Readout(family, home, planes, [wrong])
     if isinstance(family, ObliqueTrees):
         leaves, columns = leaves_under(1, family.depth), problem.column_of.tolist()
         placed = forms([link.binaries.at_leaf(model, row, leaf) for row in sample.rows] for leaf in leaves)
@@ -187,10 +190,11 @@ def readout_of(model: Model, name_of: Namer) -> Readout:
         if problem.constraints.max_features:
             used = [dict(split.used.items()) for split in model.split.values()]
             usable = [[binaries.get(column, 0) for column in columns] for binaries in used]
-        return Readout(family, home, planes, placed, gives, forms(usable))
+        return Readout(family, home, planes, placed, gives, forms(usable), wrong)
     levels, binaries = range(1, family.depth + 1), link.binaries
     flags = forms([binaries.flag(model, level, row) for row in sample.rows] for level in levels)
-    return Readout(family, home, planes, flags, forms([binaries.gives_positive(model, d)] for d in levels))
+    labels = forms([binaries.gives_positive(model, level)] for level in levels)
+    return Readout(family, home, planes, flags, labels, wrong=wrong)
 
 
 def plane_terms(model: Model) -> list[list[Term]]:

@@ -64,6 +64,7 @@ class Readout:
         labels: For each level, one form that is 1 if the plane gives the positive class. For each leaf, one
             form for each class, which is 1 if the leaf gives that class.
         usable: For each split of a tree, 1 for each feature that `max_features` leaves to it.
+        wrong: For several planes, each model row's `wrong`, which belongs to the pattern too.
     """
 
     family: Family
@@ -72,10 +73,11 @@ class Readout:
     rows: list[list[Form]]
     labels: list[list[Form]] = field(default_factory=list)
     usable: list[list[Form]] = field(default_factory=list)
+    wrong: list[Form] = field(default_factory=list)
 
     def pattern(self) -> set[str]:
         """The variables that say where the rows are held, and which class each leaf gives."""
-        return names_in(*self.rows, *self.labels)
+        return names_in(*self.rows, *self.labels, self.wrong)
 
     def variables(self) -> set[str]:
         """The variables that the planes are made of."""
