@@ -25,7 +25,7 @@ from mipdisc.display import counted
 from mipdisc.errors import InputError
 from mipdisc.problem import Problem
 from mipdisc.rule.base import BaseRule
-from mipdisc.tables.layout import FileLayout
+from mipdisc.tables.layout import TableLayout
 from mipdisc.tables.sheets import Sheet, read_sheet
 from mipdisc.tables.strays import refuse_stray_labels
 from mipdisc.tables.values import read_features, read_for_rule, read_labels, row_names, warn_of_identifiers
@@ -150,7 +150,7 @@ def open_table(data: TableFlags, layout: LayoutFlags) -> tuple[Sheet, str]:
 
 
 def open_sheet(path: Path, layout: LayoutFlags, named: Collection[str]) -> Sheet:
-    return read_sheet(path, FileLayout(**asdict(layout)), named)
+    return read_sheet(path, TableLayout(**asdict(layout)), named)
 
 
 def say_reading(sheet: Sheet) -> None:

@@ -16,7 +16,7 @@ CellRows = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True)
-class FileLayout:
+class TableLayout:
     """The layout flags. Where one is None, the file's contents decide."""
 
     sep: str | None = None

@@ -17,7 +17,7 @@ from mipdisc.tables.layout import (
     SEPARATORS,
     TOP_ROWS,
     CellRows,
-    FileLayout,
+    TableLayout,
     find_separator,
     folded,
     listed,
@@ -27,7 +27,7 @@ from mipdisc.tables.layout import (
 _LIBSVM_LINE = re.compile(r"[-+]?[\d.]+(\s+qid:\d+)?(\s+\d+:[-+.\deE]+)+\s*(#.*)?")
 
 
-def decoded(path: Path, content: bytes, layout: FileLayout) -> str:
+def decoded(path: Path, content: bytes, layout: TableLayout) -> str:
     if layout.sheet is not None:
         raise InputError(f"--sheet is for .xlsx workbooks, and {path} is not one")
     try:
@@ -40,7 +40,7 @@ def decoded(path: Path, content: bytes, layout: FileLayout) -> str:
     return text.replace("\0", "")  # fixed-width exports pad their text with NUL
 
 
-def separator_of(path: Path, text: str, layout: FileLayout, named: Collection[str]) -> str:
+def separator_of(path: Path, text: str, layout: TableLayout, named: Collection[str]) -> str:
     """The separator of a delimited text. Other formats that come as text are refused by name."""
     skipped = layout.skip_rows or 0
     top = list(islice(io.StringIO(text, newline=None), skipped, skipped + TOP_ROWS))
@@ -68,7 +68,7 @@ def text_rows(path: Path, text: str, sep: str) -> CellRows:
 
 
 def workbook_rows(
-    path: Path, content: bytes, layout: FileLayout, named: Collection[str]
+    path: Path, content: bytes, layout: TableLayout, named: Collection[str]
 ) -> tuple[CellRows, str | None]:
     """A sheet's rows, and its name if the named columns led past the first sheet to it."""
     import_extra("openpyxl", "excel")
@@ -86,7 +86,7 @@ def workbook_rows(
     return grid.where(grid.notna(), "#N/A").to_numpy().tolist(), found  # NaN is a formula's error
 
 
-def parquet_table(path: Path, content: bytes, layout: FileLayout) -> pd.DataFrame:
+def parquet_table(path: Path, content: bytes, layout: TableLayout) -> pd.DataFrame:
     """The file's columns in their own types. An index that pandas saved with a name is a column too."""
     if layout.sheet is not None or layout.skip_rows or layout.header is False:
         raise InputError(f"{path} is a Parquet file, so --sheet, --skip-rows and --no-header do not apply")

@@ -14,7 +14,7 @@ from mipdisc.encoding import plain_cells
 from mipdisc.errors import InputError, MipdiscWarning
 from mipdisc.numerals import GAPS_AMONG_NUMBERS, decimal_marks, is_numeral
 from mipdisc.tables.formats import is_parquet, is_text, is_workbook, read_content, usual_separator
-from mipdisc.tables.layout import TOP_ROWS, CellRows, FileLayout, find_header, folded, is_blank, listed
+from mipdisc.tables.layout import TOP_ROWS, CellRows, TableLayout, find_header, folded, is_blank, listed
 from mipdisc.tables.reading import decoded, parquet_table, separator_of, text_rows, workbook_rows
 
 
@@ -23,7 +23,7 @@ class Sheet:
     """The rows under a header, indexed by the row numbers that a spreadsheet shows for the file."""
 
     path: Path
-    layout: FileLayout
+    layout: TableLayout
     header: tuple[str, ...]  # as typed; the columns of `cells` have these names, stripped
     cells: pd.DataFrame
     found_sep: str | None = None  # a separator that neither the user nor the file's name gave
@@ -34,7 +34,7 @@ class Sheet:
     def of(cls, name: str, table: pd.DataFrame) -> "Sheet":
         """A table in memory, as if it had been read from a CSV file."""
         cells = table.astype(str).astype(object).set_axis(range(2, len(table) + 2))
-        return cls(Path(name), FileLayout(), tuple(table.columns), cells)
+        return cls(Path(name), TableLayout(), tuple(table.columns), cells)
 
     @property
     def listing(self) -> str:
@@ -99,7 +99,7 @@ class Sheet:
         return repr(cell).replace(".", self.layout.decimal or ".") if isinstance(cell, float) else str(cell)
 
 
-def read_sheet(path: Path, layout: FileLayout, named: Collection[str] = ()) -> Sheet:
+def read_sheet(path: Path, layout: TableLayout, named: Collection[str] = ()) -> Sheet:
     """Read a file's header and rows. Empty rows, and empty columns without a name, are left out.
 
     The columns that the user or a rule has `named` settle what the layout leaves open.
@@ -149,7 +149,7 @@ def read_sheet(path: Path, layout: FileLayout, named: Collection[str] = ()) -> S
     return sheet
 
 
-def _parquet_sheet(path: Path, content: bytes, layout: FileLayout) -> Sheet:
+def _parquet_sheet(path: Path, content: bytes, layout: TableLayout) -> Sheet:
     """A missing value becomes an empty cell, as in the other formats. Rows are numbered from 1."""
     typed = parquet_table(path, content, layout)
     typed = typed.set_axis(range(1, len(typed) + 1))

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from mipdisc import Plane, Rule
-from mipdisc.tables.layout import FileLayout
+from mipdisc.tables.layout import TableLayout
 from mipdisc.tables.sheets import read_sheet
 from mipdisc.tables.values import read_features
 from tests.command import refusal, run, run_json
@@ -102,7 +102,7 @@ def test_an_archive_of_two_tables_is_refused():
     ],
 )
 def test_money_and_percentages_are_numbers(text, numbers):
-    sheet = read_sheet(Path(saved(text)), FileLayout(), ["x"])
+    sheet = read_sheet(Path(saved(text)), TableLayout(), ["x"])
     assert read_features(sheet, ["x"]).x.tolist() == numbers
 
 

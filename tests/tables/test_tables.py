@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from mipdisc import InputError, MipdiscWarning, Problem, Rule
-from mipdisc.tables.layout import FileLayout
+from mipdisc.tables.layout import TableLayout
 from mipdisc.tables.sheets import read_sheet
 from mipdisc.tables.values import read_features, read_labels, warn_of_identifiers
 from tests.command import refusal, run, run_json
@@ -17,7 +17,7 @@ SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
 
 
 def problem_of(path, categorical=(), missing="refuse", **layout):
-    sheet = read_sheet(path, FileLayout(**layout), ["paid"])
+    sheet = read_sheet(path, TableLayout(**layout), ["paid"])
     labels = read_labels(sheet, "paid")
     return Problem(read_features(sheet, ["size", "town"], categorical), labels, missing=missing)
 
@@ -133,7 +133,7 @@ def test_a_file_past_the_limit_is_refused(saved):
 def test_numbers_are_read_exactly(decimal, saved):
     numbers = np.random.default_rng(0).normal(size=500) * 10.0 ** np.linspace(-30, 30, 500)
     text = "\n".join(["x", *map(repr, numbers.tolist())]).replace(".", decimal)
-    sheet = read_sheet(saved(text), FileLayout(sep=";", decimal=decimal))
+    sheet = read_sheet(saved(text), TableLayout(sep=";", decimal=decimal))
     assert read_features(sheet, ["x"])["x"].tolist() == numbers.tolist()
 
 
@@ -150,12 +150,12 @@ def test_numbers_are_read_exactly(decimal, saved):
     ],
 )
 def test_labels_print_as_the_file_spells_them(spelled, labels, saved):
-    sheet = read_sheet(saved("y\n" + spelled.replace(" ", "\n")), FileLayout())
+    sheet = read_sheet(saved("y\n" + spelled.replace(" ", "\n")), TableLayout())
     assert [(type(label), label) for label in read_labels(sheet, "y")] == [(type(x), x) for x in labels]
 
 
 def test_labels_in_mixed_case_take_their_usual_spelling(saved):
-    sheet = read_sheet(saved("y\nyes\nYES\nno\nyes \n"), FileLayout())
+    sheet = read_sheet(saved("y\nyes\nYES\nno\nyes \n"), TableLayout())
     with pytest.warns(MipdiscWarning, match="'YES' as 'yes'"):
         assert read_labels(sheet, "y").tolist() == ["yes", "yes", "no", "yes"]
 
@@ -177,7 +177,7 @@ def test_codes_can_be_declared_categories(saved):
 @pytest.mark.parametrize(("name", "step"), [("customer_id", 7), ("line", 1)])
 def test_numbers_that_identify_rows_are_named(name, step, saved):
     rows = [f"{100 + step * i},{i * i}" for i in range(12)]
-    sheet = read_sheet(saved("\n".join([f"{name},paid", *rows])), FileLayout())
+    sheet = read_sheet(saved("\n".join([f"{name},paid", *rows])), TableLayout())
     with pytest.warns(MipdiscWarning, match=name) as caught:
         warn_of_identifiers(read_features(sheet, [name, "paid"]))
     assert len(caught) == 1
@@ -300,7 +300,9 @@ def test_numbers_can_be_a_header(saved):
     ],
 )
 def test_marks_in_numbers_are_read_as_the_file_or_a_flag_shows(text, layout, numbers, saved):
-    assert read_features(read_sheet(saved(text), FileLayout(**layout), ["x"]), ["x"])["x"].tolist() == numbers
+    assert (
+        read_features(read_sheet(saved(text), TableLayout(**layout), ["x"]), ["x"])["x"].tolist() == numbers
+    )
 
 
 @pytest.mark.parametrize(
@@ -308,4 +310,4 @@ def test_marks_in_numbers_are_read_as_the_file_or_a_flag_shows(text, layout, num
 )
 def test_a_number_with_two_readings_is_asked_about(text, saved):
     with pytest.raises(InputError, match=r"row 2.*--decimal.*--thousands"):
-        read_features(read_sheet(saved(text), FileLayout(), ["x"]), ["x"])
+        read_features(read_sheet(saved(text), TableLayout(), ["x"]), ["x"])
