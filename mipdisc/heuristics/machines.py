@@ -48,7 +48,7 @@ def _machines(
     """Search a sample of a large table, then follow its best machine through ever larger samples."""
 
     def rule(machine: Floats) -> LinearMachine:
-        weights, offsets = zip(*map(whitening.plane, machine), strict=True)
+        weights, offsets = zip(*map(whitening.score, machine), strict=True)
         return machine_of(problem, np.array(weights), np.array(offsets))
 
     first, *larger = rows.stages(SAMPLE_ROWS, SAMPLE_GROWTH, effort.rng)
@@ -65,8 +65,7 @@ def _machines(
 
 
 def _whitened(whitening: Whitening, weights: Floats, offsets: Floats) -> Floats:
-    scaled = np.divide(weights, whitening.stretch, out=np.zeros(weights.shape), where=whitening.stretch > 0)
-    return np.column_stack([scaled, weights @ whitening.centre - offsets]) @ whitening.inverse.T
+    return np.array([whitening.vector(*score) for score in zip(weights, offsets, strict=True)])
 
 
 class _MachineSearch:

@@ -63,7 +63,7 @@ class Sample:
         """
         X = self.problem.X[self.source]
         robust = whiten(X)
-        distances = np.linalg.norm((X - robust.centre) * robust.stretch, axis=1)
+        distances = np.linalg.norm(robust.standardised(X), axis=1)
         typical = np.median(distances[distances > 0])
         pulled_in = (self.points - self.points[distances.argmin()]) / np.maximum(distances / typical, 1)[
             :, None

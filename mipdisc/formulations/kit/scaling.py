@@ -1,11 +1,13 @@
 """The coordinates in which a model sees the features, and the way back to the user's units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mipdisc.arrays import Floats
+from mipdisc.geometry.conditioning import exact_shifts
 from mipdisc.geometry.frame import whiten
+from mipdisc.geometry.rebasing import Rebasing
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,8 +17,22 @@ class Scaling:
     centre: Floats
     forward: Floats  # features by coordinates
     backward: Floats  # coordinates by features: x - centre = point @ backward for every row of the table
+    # On a badly scaled table that product cancels, so it is taken in two steps, of which the first is exact.
+    steps: "tuple[Rebasing, Scaling] | None" = None
+
+    def after(self, rebasing: Rebasing | None) -> "Scaling":
+        """This scaling of rebased columns, as a scaling of the user's."""
+        if rebasing is None:
+            return self
+        undo, replaced = np.linalg.inv(rebasing.matrix), list(rebasing.combinations)
+        steps = self.centre - rebasing.points(rebasing.origins)[0]
+        centre = self.centre.copy()
+        centre[replaced] = (rebasing.origins[0] + steps @ undo)[replaced]
+        return Scaling(centre, rebasing.matrix @ self.forward, self.backward @ undo, (rebasing, self))
 
     def points(self, X: Floats) -> Floats:
+        if self.steps:
+            return self.steps[1].points(self.steps[0].points(X))
         points = (X - self.centre) @ self.forward
         # Rounding leaves specks in place of zeros, and those derail the solvers' own scaling.
         points[np.abs(points) < 1e-14 * np.abs(points).max(axis=0)] = 0.0
@@ -24,10 +40,16 @@ class Scaling:
 
     def plane(self, weights: Floats, offset: float) -> tuple[Floats, float]:
         """A plane of the user's units in the model's coordinates."""
+        if self.steps:
+            return self.steps[1].plane(*self.steps[0].plane(weights, offset))
         return self.backward @ weights, float(offset - weights @ self.centre)
 
     def in_users_units(self, w: Floats, b: float) -> tuple[Floats, float]:
         """The reverse of `plane`."""
+        if self.steps:
+            weights, offset = self.steps[1].in_users_units(w, b)
+            weights, offsets = self.steps[0].users_plane(weights, np.array([offset]))
+            return weights, float(offsets[0])
         weights = self.forward @ w
         return weights, float(b + weights @ self.centre)
 
@@ -61,6 +83,7 @@ def whitened(X: Floats) -> Scaling:
     row, since the mean of a table with an outlier is far from all the other rows.
     """
     robust = whiten(X)
+    X = robust.rebased(X)
     rank = max(1, robust.basis.shape[1] - 1)
     anchor = X[np.abs((X - robust.centre) * robust.stretch).sum(axis=1).argmin()]
     spread = np.divide(1.0, robust.stretch, out=np.zeros(len(anchor)), where=robust.stretch > 0)
@@ -69,7 +92,8 @@ def whitened(X: Floats) -> Scaling:
     mean = (X - anchor).mean(axis=0)
     sizes, axes = _principal_axes((X - anchor - mean) @ forward, rank)
     # Turning back after the second pass keeps the result from depending on nearly tied axes.
-    return Scaling(anchor + mean, forward @ (axes.T / sizes) @ axes, (axes.T * sizes) @ axes @ backward)
+    scaling = Scaling(anchor + mean, forward @ (axes.T / sizes) @ axes, (axes.T * sizes) @ axes @ backward)
+    return scaling.after(robust.rebasing)
 
 
 def _principal_axes(deviations: Floats, rank: int) -> tuple[Floats, Floats]:
@@ -81,4 +105,10 @@ def _principal_axes(deviations: Floats, rank: int) -> tuple[Floats, Floats]:
 def _by_feature(X: Floats, centre: Floats, spread: Floats) -> Scaling:
     varies = np.ptp(X, axis=0) > 0
     chosen = np.eye(len(centre))[varies]
-    return Scaling(np.where(varies, centre, X[0]), chosen.T / spread[varies], chosen * spread[varies, None])
+    scaling = Scaling(
+        np.where(varies, centre, X[0]), chosen.T / spread[varies], chosen * spread[varies, None]
+    )
+    rebasing = exact_shifts(X)
+    if rebasing is None:
+        return scaling
+    return replace(scaling, centre=rebasing.points(scaling.centre[None])[0]).after(rebasing)

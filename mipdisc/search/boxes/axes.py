@@ -10,7 +10,7 @@ from mipdisc.arrays import Floats, Ints, Mask
 
 SAMPLE = 2_000  # rows that shape the axes
 NEAR_SHARE = 0.1  # of the rows, that count as near a plane
-SAME_TO_ROUNDING = 8 * np.finfo(float).eps
+FAINT = 1e-12  # beside the largest singular value
 
 
 def choose_axes(
@@ -19,12 +19,14 @@ def choose_axes(
     weights: Floats,
     groups: Ints,
     count: int,
-    signed: Mask,
+    sign_rows: Floats,
+    dimension: int,
     guide: Floats | None,
 ) -> tuple[Floats, Floats]:
     """Each of `count` groups' centre, and a basis with a column for each direction that matters.
 
-    A direction matters if it changes a `signed` weight, or the scores within a group by more than rounding.
+    A direction matters if it changes the scores within a group, or a signed weight, which is its product
+    with one of the `sign_rows`. `dimension` is the exact number of such directions, from `condition`.
     `guide` is a good plane, if one is known.
     """
     picked = slice(None, None, 1 + len(points) // SAMPLE)
@@ -34,8 +36,8 @@ def choose_axes(
     centred = sample - _means(sample, mass, members, count)[members]
     spread = _covariance(centred, mass)
     span = np.eye(len(middle))
-    if len(middle) and np.linalg.eigvalsh(spread)[0] < 1e-8:
-        span = _span(points, stretch, groups, signed)
+    if dimension < len(middle):
+        span = _span(points, stretch, groups, sign_rows, dimension)
     basis = span @ _whitening(span.T @ spread @ span)
     if basis.shape[1] > 1:
         whitened, near = centred @ basis, mass
@@ -80,20 +82,20 @@ def _whitening(covariance: Floats) -> Floats:
     return directions / np.sqrt(np.where(variances > 1e-13, variances, 1.0))
 
 
-def _span(points: Floats, stretch: Floats, groups: Ints, signed: Mask) -> Floats:
+def _span(points: Floats, stretch: Floats, groups: Ints, sign_rows: Floats, dimension: int) -> Floats:
     """An orthonormal basis of the directions that matter, in stretched units. Every row has a say."""
-    sizes = np.abs(points) @ stretch
-    order = np.argsort(sizes)
+    order = np.argsort(np.abs(points) @ stretch)
     present, firsts = np.unique(groups[order], return_index=True)
     steps = (points - points[order[firsts][np.searchsorted(present, groups)]]) * stretch
-    varies = steps.any(axis=0) | signed
+    # `dimension` leaves out the signed features that are constant, but their weights matter here.
+    dimension += int(np.count_nonzero(~sign_rows[:, steps.any(axis=0)].any(axis=1)))
+    varies = steps.any(axis=0) | sign_rows.any(axis=0)
     span = np.eye(len(stretch))[:, varies]
-    if not varies.any():
-        return span
-    steps = np.vstack([steps[:, varies], span[signed]])
-    sizes = np.append(np.abs(points[:, varies]) @ stretch[varies], np.ones(np.count_nonzero(signed)))
+    if not dimension:
+        return span[:, :0]
+    steps = np.vstack([steps, sign_rows * stretch])[:, varies]
     lengths = np.abs(steps).max(axis=1, keepdims=True)
     triangle = np.linalg.qr(steps / np.where(lengths > 0, lengths, 1.0), mode="r")
-    directions = np.linalg.svd(triangle)[2].T
-    rounding = SAME_TO_ROUNDING * (sizes[:, None] + lengths)
-    return span @ directions[:, (np.abs(steps @ directions) > rounding).any(axis=0)]
+    _, sizes, directions = np.linalg.svd(triangle)
+    # If a direction that matters is as faint as rounding, the SVD cannot tell it from those that do not.
+    return span @ directions[:dimension].T if sizes[dimension - 1] > FAINT * sizes[0] else span

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
+from mipdisc.geometry.conditioning import condition
+from mipdisc.geometry.rebasing import Rebasing
 from mipdisc.geometry.rows import Rows, distinct_rows
 from mipdisc.search.boxes.axes import choose_axes
 from mipdisc.search.boxes.workspace import NUMBER, PAIRS_FROM, ROUNDING, WEIGHT, Layout, in_segments
@@ -39,6 +41,7 @@ class Frame:
         grouped: Which of them are not boxed: rows that agree on those are a group.
         max_weight: The largest whole weight, or 0 for real weights.
         tie: The rows that the frame is confined to, if any.
+        rebasing: Exact coordinates that take the place of the boxed features, if those are badly scaled.
     """
 
     features: Ints
@@ -47,6 +50,7 @@ class Frame:
     basis: Floats
     max_weight: int = 0
     tie: Tie | None = None
+    rebasing: Rebasing | None = None
 
     @classmethod
     def real(
@@ -55,9 +59,18 @@ class Frame:
         first, groups = _groups(rows, grouped)
         if tie:
             rows, groups = rows.only(tie.rows, lost=tie.lost, signs=tie.signs), groups[tie.rows]
-        points, signed = _boxed(rows.points, grouped), rows.signs[~grouped] != 0
-        centres, basis = choose_axes(points, rows.positive, rows.weights, groups, len(first), signed, guide)
-        return cls(features, grouped, centres, basis, tie=tie)
+        points, signs = _boxed(rows.points, grouped), rows.signs[~grouped]
+        # Within a tie, rows that lie on one plane up to the rounding of computed values count as on it.
+        rebasing, dimension, noisy, _ = condition(points, signs, groups, len(first), keep_noise=not tie)
+        if rebasing:
+            points = rebasing.points(points, groups)
+            guide = None if guide is None else np.append(*rebasing.plane(guide[:-1], guide[-1]))
+        sign_rows = _sign_rows(signs, rebasing)[signs != 0]
+        dimension -= noisy if tie else 0
+        centres, basis = choose_axes(
+            points, rows.positive, rows.weights, groups, len(first), sign_rows, dimension, guide
+        )
+        return cls(features, grouped, centres, basis, tie=tie, rebasing=rebasing)
 
     @classmethod
     def whole(cls, rows: Rows, features: Ints, max_weight: int) -> "Frame":
@@ -72,7 +85,7 @@ class Frame:
     def signed(self, rows: Rows) -> Ints:
         """The features that give the layout's hard rows, as places among the boxed ones."""
         signs = (self.tie.signs if self.tie else rows.signs)[~self.grouped]
-        return np.flatnonzero(signs * self.basis.any(axis=1))
+        return np.flatnonzero((_sign_rows(signs, self.rebasing) @ self.basis).any(axis=1))
 
     def lay_out(self, rows: Rows) -> Layout:
         groups, numbers = _groups(rows, self.grouped)[1], np.arange(len(rows.weights))
@@ -80,6 +93,8 @@ class Frame:
             groups, numbers = groups[self.tie.rows], self.tie.rows
         signed, rows = self.signed(rows), self.own(rows)
         points, n = _boxed(rows.points, self.grouped), self.basis.shape[1]
+        if self.rebasing:
+            points = self.rebasing.points(points, groups)
         centres = self.centres.take(groups, axis=0) if len(self.centres) > 1 else self.centres
         lines = np.empty((n + 3, len(points)))
         np.matmul(self.basis.T, (points - centres).T, out=lines[:n])
@@ -88,7 +103,7 @@ class Frame:
         reach = np.abs(self.basis).sum(axis=1) * max(1, self.max_weight) * EPS
         lines[ROUNDING] = np.abs(points) @ reach + (len(reach) + 3) * (np.abs(points - centres) @ reach)
         lines[WEIGHT], lines[NUMBER] = rows.weights, numbers
-        hard_rows = (rows.signs[~self.grouped, None] * self.basis)[signed]
+        hard_rows = _sign_rows(rows.signs[~self.grouped], self.rebasing)[signed] @ self.basis
         return Layout(
             *in_segments(lines, 2 * groups + rows.positive, 2 * len(self.centres)),
             typical=np.abs(lines[:n]).mean(axis=1) if self.max_weight else np.ones(n),
@@ -121,9 +136,11 @@ class Frame:
     def plane(self, rows: Rows, point: Floats) -> Floats:
         """The plane of a point of a box, in the user's units, on this frame's own rows."""
         n, plane = self.basis.shape[1], np.zeros(len(self.features) + 1)
-        plane[:-1][~self.grouped] = weights = self.basis @ point[:n]
+        weights = self.basis @ point[:n]
         offsets = point[n:] + self.centres @ weights
-        plane[-1] = offsets[0]
+        if self.rebasing:
+            weights, offsets = self.rebasing.users_plane(weights, offsets)
+        plane[:-1][~self.grouped], plane[-1] = weights, offsets[0]
         if len(offsets) > 1:
             levels = rows.points[_groups(rows, self.grouped)[0]][:, self.grouped]
             plane[:-1][self.grouped] = shifts = np.linalg.lstsq(
@@ -149,6 +166,11 @@ def _groups(rows: Rows, grouped: Mask) -> tuple[Ints, Ints]:
     if not grouped.any():
         return np.zeros(1, dtype=np.int64), np.zeros(len(rows.weights), dtype=np.int64)
     return distinct_rows(rows.points[:, grouped])
+
+
+def _sign_rows(signs: Ints, rebasing: Rebasing | None) -> Floats:
+    """For each boxed feature, the row whose product with the rebased weights is its weight times its sign."""
+    return signs[:, None] * (rebasing.matrix if rebasing else np.eye(len(signs)))
 
 
 def _boxed(points: Floats, grouped: Mask) -> Floats:

@@ -10,6 +10,7 @@ from mipdisc.arrays import Ints
 from mipdisc.certificates.verification import fingerprint
 from mipdisc.errors import InputError
 from mipdisc.files import PathLike
+from mipdisc.geometry.rebasing import Rebasing
 from mipdisc.problem import Problem
 from mipdisc.search.boxes.frames import Frame, Tie
 from mipdisc.search.checkpoints import OF_PARTS, read_state, write_state
@@ -27,6 +28,7 @@ KINDS: dict[str, Any] = {
     "branch": Branch,
     "clustered": Clustered,
     "frame": Frame,
+    "rebasing": Rebasing,
     "relaxed": Relaxed,
     "subset": Subset,
     "subsets": Subsets,

@@ -59,7 +59,7 @@ def conflicts_on(problem: Problem, level: Level, usable: Mask, deadline: Deadlin
         return []
     frame = build_frame(problem.X * usable, problem.y, problem.weights * level.held, cancel=False)
     signs = problem.constraints.signs * usable
-    hard_rows = (signs[:, None] * frame.whitening.basis[:-1])[signs != 0]
+    hard_rows = frame.whitening.hard_rows(signs)
     distances = np.abs(problem.X[frame.source] @ level.weights - level.offset)
     first = separate(frame.rows, hard_rows, distances).conflict
     if first is None:
