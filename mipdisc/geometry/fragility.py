@@ -25,8 +25,8 @@ def fragility(points: Floats, whitening: Whitening) -> str | None:
 def conflict_tolerance(points: Floats, whitening: Whitening) -> float:
     """How far rounding alone can take a true conflict of these rows from 0, up to `RESIDUAL`.
 
-    It must be no wider than that. A long search tries so many sets of rows that, on ordinary tables too,
-    one comes within `RESIDUAL` of a conflict by chance.
+    A fixed tolerance of `RESIDUAL` would be too wide. A long search tries so many sets of rows that, even on
+    an ordinary table, one of them comes that close to a conflict by chance, and would prune a real rule.
     """
     worst = 1.0
     for block in blocks(points):

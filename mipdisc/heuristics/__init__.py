@@ -1,4 +1,9 @@
-"""Searches for good rules that prove nothing. `find_rule` runs any of them."""
+"""Searches that find good rules quickly and prove nothing.
+
+Read `finder.py` first: its `find_rule` runs any of them and recounts what they find. The local search that
+they share is the vertex walk of `walk.py`. `plane.py` repeats it to find one plane, and the searches for
+trees and machines use it to improve one plane at a time.
+"""
 
 from mipdisc.heuristics.effort import Method
 from mipdisc.heuristics.finder import find_rule

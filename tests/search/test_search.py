@@ -84,11 +84,11 @@ def test_far_rows_keep_a_bound_that_the_exact_check_confirms(tmp_path):
         assert (result.status, result.errors, result.certified) == ("optimal", 2, None)
 
 
-def test_columns_that_differ_in_the_last_digits_never_give_a_false_bound():
+def test_columns_that_differ_in_the_last_digits_are_told_apart():
     rng = np.random.default_rng(0)
     starts, lengths = 1.7e15 + rng.integers(0, 3e13, 60), rng.integers(1, 600, 60)
-    with pytest.warns(mipdisc.MipdiscWarning, match="dependent to ten digits"):
-        assert mipdisc.fit(np.column_stack([starts, starts + lengths]), lengths > 300).lower_bound == 0
+    result = mipdisc.fit(np.column_stack([starts, starts + lengths]), lengths > 300)
+    assert (result.status, result.errors) == ("optimal", 0)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,4 +1,4 @@
-"""The axes of a box search. Any that span the rows give true bounds, but good ones give far fewer boxes.
+"""The axes of a box search. Any axes that span the rows give true bounds, but good ones need fewer boxes.
 
 The first axis is the direction of a good plane. The others whiten the rows near that plane, since those are
 the rows that stay undecided.
