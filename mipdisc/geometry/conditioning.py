@@ -26,6 +26,7 @@ from mipdisc.geometry.decimals import (
 from mipdisc.geometry.rebasing import Rebasing
 
 SAMPLE_ROWS = 300  # and four more for each column
+PLAIN_DIGITS = 5
 LARGE_OFFSET = 1e3  # in spreads
 NEARLY_DEPENDENT = 1e-5  # the share of a column that is left after a regression on the others
 FACTOR_PRECISION = 1e-6  # a regression's factors are rounded to this share of the column's spread
@@ -68,6 +69,8 @@ def condition(
     """
     if not points.size:
         return Conditioning(None, 0)
+    if _is_plain(points, groups if count > 1 else None):
+        return Conditioning(None, points.shape[1])
     signs = np.zeros(points.shape[1], dtype=np.int64) if signs is None else signs
     sample = _Sample.of(points, groups if count > 1 else None, count)
     redundant: dict[int, Combination] = {}
@@ -95,6 +98,27 @@ def condition(
 def exact_shifts(points: Floats) -> Rebasing | None:
     """The rebasing that only removes large offsets, for a caller that needs a coordinate for each column."""
     return _Sample.of(points, None, 1).rebasing({}, []) if points.size else None
+
+
+def _is_plain(points: Floats, groups: Ints | None) -> bool:
+    """A quick test that most recorded tables pass: few digits, and clearly independent columns.
+
+    A search over subsets of the columns examines thousands of tables, so the full examination would show.
+    """
+    picked = slice(None, None, 1 + len(points) // (SAMPLE_ROWS // 3 + 4 * points.shape[1]))
+    sample = points[picked]
+    largest = np.abs(sample).max(axis=0)
+    if not 1e-12 < largest.min() <= largest.max() < 10**PLAIN_DIGITS:
+        return False
+    scales = 10.0 ** (PLAIN_DIGITS - 1 - np.floor(np.log10(largest)))
+    if not (np.rint(sample * scales) / scales == sample).all():
+        return False
+    if groups is None:
+        steps = (sample - sample[0]) / largest
+    else:
+        _, first, members = np.unique(groups[picked], return_index=True, return_inverse=True)
+        steps = (sample - sample[first[members]]) / largest
+    return bool(np.linalg.eigvalsh(steps.T @ steps)[0] > 1e-6 * len(steps))
 
 
 class _Sample:
@@ -147,7 +171,7 @@ class _Sample:
 
     def has_full_row_rank(self, columns: Mask) -> bool:
         """Whether these columns give the table's distinct rows the highest rank that they can have."""
-        if len(self.rows) < len(self.table):
+        if len(self.rows) < len(self.table) or len(self.rows) > 4 * (len(columns) + self.count):
             return False
         rows = self.points if self.groups is None else np.column_stack([self.points, self.groups])
         origins = 1 if self.groups is None else len(set(self.groups.tolist()))
