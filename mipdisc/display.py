@@ -90,3 +90,8 @@ def _facts(result: Any) -> Iterable[tuple[str, str]]:
     yield "run", ", ".join(filter(None, method))
     for text in result.warnings:
         yield "warning", printable(text)
+
+
+def text_html(text: str) -> str:
+    """Printed text for a notebook, where a $ in a name must not be read as TeX."""
+    return f'<pre class="tex2jax_ignore mathjax_ignore">{escape(text)}</pre>'

@@ -4,7 +4,7 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -27,7 +27,7 @@ MAX_SPREADS = 1e153  # a value more spreads than this from its column's median o
 
 # A category that is a number. Codes with leading zeros are text, and 1,000 has two readings.
 _CODE = re.compile(r"[-+]?(0|[1-9][0-9]*)(\.[0-9]+|,(?![0-9]{3}$)[0-9]+)?([eE][-+][0-9]{1,3})?")
-_FITTING = "or pass --missing drop or --missing median (missing= in Python)"
+_FITTING = "or pass --missing drop, median or indicator (missing= in Python)"
 _DECLARE = "or declare the column to be categories (--categorical; the category dtype in Python)"
 _REMEDIES = {Kind.MIXED: f", {_DECLARE}", Kind.DATES: f": turn it into numbers, drop it (--drop), {_DECLARE}"}
 _PREDICTING = "leave those rows out (--skip-missing), or use a rule fitted with --missing median"
@@ -39,18 +39,32 @@ class Column:
 
     A text column lists its `categories`. The first is the baseline; each of the others is a 0/1 feature.
     The baseline is the most common category, unless an ordered categorical column puts another first.
-    `fill` stands in for a missing value; without it, one is refused.
+    `fill` stands in for a missing value; without it, one is refused. With `marks_gaps`, a last 0/1 feature
+    says whether the value was missing.
     """
 
     name: str
     categories: tuple[str, ...] = ()
     fill: float | str | None = None
+    marks_gaps: bool = False
 
     @property
     def features(self) -> tuple[str, ...]:
-        if not self.categories:
-            return (self.name,)
-        return tuple(f"{self.name}={category}" for category in self.categories[1:])
+        own = (
+            [f"{self.name}={category}" for category in self.categories[1:]]
+            if self.categories
+            else [self.name]
+        )
+        return (*own, f"{self.name} is missing") if self.marks_gaps else tuple(own)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The saved form, which has the key `marks_gaps` only where that is true."""
+        saved = {"name": self.name, "categories": list(self.categories), "fill": self.fill}
+        return saved | {"marks_gaps": True} if self.marks_gaps else saved
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> "Column":
+        return cls(saved["name"], tuple(saved["categories"]), saved["fill"], bool(saved.get("marks_gaps")))
 
 
 def as_frame(X: Table, names: Sequence[str] | None = None) -> pd.DataFrame:
@@ -159,9 +173,18 @@ def require_within_limits(rows: int, features: int) -> None:
         )
 
 
-def learn_columns(frame: pd.DataFrame, *, fill: bool) -> tuple[Column, ...]:
-    """Decide how each column is read; with `fill`, keep its median or its most common category."""
-    return tuple(_learn_column(name, cells, fill) for name, cells in frame.items())
+def learn_columns(frame: pd.DataFrame, *, fill: bool, mark_gaps: bool = False) -> tuple[Column, ...]:
+    """Decide how each column is read; with `fill`, keep its median or its most common category.
+
+    With `mark_gaps`, each column that has a gap gets a feature for its gaps.
+    """
+    columns = (_learn_column(name, cells, fill) for name, cells in frame.items())
+    return tuple(
+        replace(column, marks_gaps=True)
+        if mark_gaps and read_column(frame[column.name], column).hasnans
+        else column
+        for column in columns
+    )
 
 
 def encode(frame: pd.DataFrame, columns: Sequence[Column], needed: Collection[str] | None = None) -> Floats:
@@ -174,9 +197,11 @@ def encode(frame: pd.DataFrame, columns: Sequence[Column], needed: Collection[st
             if column.name not in frame.columns:
                 raise InputError(f"the table has no column {column.name!r}")
             remedy = _FITTING if needed is None else _PREDICTING
-            cells = _filled(read_column(frame[column.name], column), column, remedy)
+            cells, end = read_column(frame[column.name], column), first + width - column.marks_gaps
             read = _indicators if column.categories else _numbers
-            matrix[:, first : first + width] = read(cells, column)
+            matrix[:, first:end] = read(_filled(cells, column, remedy), column)
+            if column.marks_gaps:
+                matrix[:, end] = cells.isna()
         first += width
     return matrix
 

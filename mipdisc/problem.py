@@ -1,6 +1,7 @@
 """The user's question, validated once: rows, classes, weights and side constraints."""
 
 import math
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -12,8 +13,9 @@ import pandas as pd
 from mipdisc.arrays import Floats, Ints, Label, Mask, Table
 from mipdisc.column_kinds import with_gaps
 from mipdisc.costs import by_class, common_unit, listed, sample_weights, times_class_weights
+from mipdisc.display import counted
 from mipdisc.encoding import as_frame, encode, learn_columns, one_form_each, require_within_limits
-from mipdisc.errors import InputError, require_choice
+from mipdisc.errors import InputError, MipdiscWarning, require_choice
 from mipdisc.rule import Plane, Rule
 from mipdisc.rule.base import BaseRule
 from mipdisc.side_constraints import read_side_constraints
@@ -32,7 +34,8 @@ class Problem:
         sample_weight: The cost of each row. A row of weight 0 counts as absent.
         class_weight: A factor for each label, or "balanced".
         positive: Of two labels, the one that weights point towards; by default the one that sorts last.
-        missing: What to do with missing features: "refuse", "drop" the row, or fill in the "median".
+        missing: What to do with missing features: "refuse", "drop" the row, fill in the "median", or fill
+            it in and add a 0/1 "indicator" of the gap. All but the first leave out a row without a label.
         max_features: The most columns that the plane, or each split of a tree, may use.
         signs: "+" or "-" by feature name, the sign of its weight towards the positive class.
         integer_weights: K, for whole-number weights in [-K, K] in the table's own units.
@@ -43,7 +46,7 @@ class Problem:
         labels: The labels of the classes. Of two, the second is the positive one.
         classes: Each row's class, as a position in `labels`.
         weights: The sample weight times the class weight of each row.
-        row_numbers: Where each row stood in the input; it differs only after `missing="drop"`.
+        row_numbers: Where each row stood in the input; it differs only where `missing` left rows out.
     """
 
     def __init__(
@@ -60,7 +63,7 @@ class Problem:
         integer_weights: int | None = None,
         max_error_rate: Mapping[Label, float] | None = None,
     ) -> None:
-        require_choice("treatment of missing values", missing, ("refuse", "drop", "median"))
+        require_choice("treatment of missing values", missing, ("refuse", "drop", "median", "indicator"))
         frame = as_frame(X) if missing == "refuse" else with_gaps(as_frame(X))
         _require_size(*frame.shape)
         target = one_form_each(one_per_row("y", y, frame))
@@ -68,20 +71,27 @@ class Problem:
         if sample_weight is not None:
             costs = sample_weights(one_per_row("sample_weight", sample_weight, frame))
         self.row_numbers: Ints = np.arange(len(frame))
-        if missing == "drop":
-            whole = (frame.notna().all(axis=1) & target.notna()).to_numpy()
+        whole = (target.notna() & (frame.notna().all(axis=1) if missing == "drop" else True)).to_numpy()
+        if missing != "refuse" and not whole.all():
             if not whole.any():
                 raise InputError("every row has a missing value, so dropping them leaves none")
+            if missing != "drop":
+                message = f"Leaving out {counted(int((~whole).sum()), 'row')} without a label."
+                warnings.warn(message, MipdiscWarning, stacklevel=2)
             frame, target, costs = frame[whole], target[whole], costs[whole]
             self.row_numbers = self.row_numbers[whole]
         self.labels = _labels(target, positive)
         self.classes: Ints = np.zeros(len(frame), dtype=np.int64)
         for index, label in enumerate(self.labels[1:], start=1):
             self.classes[(target == label).to_numpy(dtype=bool)] = index
-        self.columns = learn_columns(frame, fill=missing == "median")
+        self.columns = learn_columns(
+            frame, fill=missing in ("median", "indicator"), mark_gaps=missing == "indicator"
+        )
         self.features = tuple(name for column in self.columns for name in column.features)
         if len(set(self.features)) < len(self.features):
-            raise InputError("a column is named like a category of another one (NAME=CATEGORY): rename it")
+            raise InputError(
+                "a column is named like a feature of another one, such as NAME=CATEGORY: rename it"
+            )
         _require_size(len(frame), max(1, len(self.features)))
         self.X = encode(frame, self.columns)
         self.weights = times_class_weights(costs, self.classes, self.labels, class_weight)

@@ -7,6 +7,7 @@ import numpy as np
 
 from mipdisc.arrays import Floats, Mask
 from mipdisc.cards.columns import Source
+from mipdisc.cards.cutoff import wrong_at
 from mipdisc.cards.logistic import fit_ridge
 from mipdisc.cards.question import CardQuestion
 from mipdisc.cards.ranking import area_under_curve
@@ -16,11 +17,16 @@ PRIOR_ROWS = 10  # that pull a category's share of events towards the table's
 
 
 class BaselineScores(NamedTuple):
-    """Each baseline's scores for a fold's held-out rows. They are higher where the event is likelier."""
+    """Each baseline's scores for a fold's held-out rows, with the cut-off of least training cost for each.
+
+    A score is higher where the event is likelier, and predicts the event from the cut-off up.
+    """
 
     logistic: Floats
     column: Floats
     column_name: str
+    logistic_cutoff: float
+    column_cutoff: float
 
 
 def auc_of(scores: np.ndarray, y: Mask, counts: Floats) -> float:
@@ -30,6 +36,7 @@ def auc_of(scores: np.ndarray, y: Mask, counts: Floats) -> float:
 
 def baseline_scores(train: CardQuestion, test: CardQuestion) -> BaselineScores:
     """Both baselines learn from the training rows alone, and from every column that the card may use."""
+    class_totals = train.problem.class_totals
     width = sum(len(source.column.categories) + 2 for source in train.sources.values())
     if len(train.y) > (most := MOST_CELLS // width):
         rng = np.random.default_rng(train.options.seed)
@@ -37,6 +44,7 @@ def baseline_scores(train: CardQuestion, test: CardQuestion) -> BaselineScores:
         train = train.take(np.concatenate([rng.permutation(own)[: max(most // 2, 1)] for own in by_class]))
     # Each column's training rows and then its held-out rows.
     seen, y, counts = slice(len(train.y)), train.y, train.counts
+    costs = counts * (class_totals / np.bincount(y, counts))[y.astype(int)]
     values = {
         name: np.r_[_as_numbers(own), _as_numbers(test.sources[name])] for name, own in train.sources.items()
     }
@@ -50,10 +58,18 @@ def baseline_scores(train: CardQuestion, test: CardQuestion) -> BaselineScores:
     )
     areas = ((auc_of(scores[seen], y, counts), name, scores) for name, scores in rankings)
     area, name, scores = max(areas, key=lambda found: abs(found[0] - 0.5))
-    unseen = slice(len(y), None)
-    return BaselineScores(
-        design[unseen] @ coefficients[1:], scores[unseen] * (1 if area >= 0.5 else -1), name
+    both = (design @ coefficients[1:], scores * (1 if area >= 0.5 else -1))
+    cutoffs = (_cheapest_cutoff(own[seen], y, costs) for own in both)
+    return BaselineScores(both[0][len(y) :], both[1][len(y) :], name, *cutoffs)
+
+
+def _cheapest_cutoff(scores: Floats, y: Mask, costs: Floats) -> float:
+    """The lowest score to select. NaN selects none."""
+    distinct, places = np.unique(scores, return_inverse=True)
+    negative, positive = (
+        np.bincount(places, costs * own, len(distinct) + 1).astype(float) for own in (~y, y)
     )
+    return float(np.r_[distinct, np.nan][wrong_at(negative, positive).argmin()])
 
 
 def _as_numbers(source: Source) -> Floats:

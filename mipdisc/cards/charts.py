@@ -21,7 +21,7 @@ def roc_chart(result: CardFigures) -> str:
     labelled = (math.inf, math.inf)
     for (total, *_), point in zip(result.by_total, training, strict=True):
         marks.append(_dot(*point, BLUE))
-        if math.dist(point, labelled) > 0.06:  # closer numbers would overlap
+        if min(point[1], math.dist(point, labelled)) > 0.06:  # closer numbers would overlap
             labelled = point
             marks.append(_label(point[0] + 0.015, point[1] - 0.055, str(total), BLUE))
     x, y = _place(*_roc_point(result.training))

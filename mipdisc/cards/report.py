@@ -10,7 +10,7 @@ from mipdisc.cards.charts import calibration_chart, roc_chart
 from mipdisc.cards.figures import CardFigures
 from mipdisc.cards.printing import card_result_text
 from mipdisc.cards.tabulation import TextTable
-from mipdisc.display import counted, printable
+from mipdisc.display import counted, printable, text_html
 from mipdisc.rule.card import Card, points_text
 
 TOTALS_IN_A_COLUMN = 32  # a longer risk table is set in two columns
@@ -35,7 +35,7 @@ STYLE = """
 .scorecard section { break-inside: avoid }
 .scorecard table { border-collapse: collapse; width: 100%; table-layout: auto; font-size: 1em;
                    font-variant-numeric: tabular-nums }
-.scorecard th, .scorecard td { padding: .12em .4em; text-align: right; border-bottom: 1px solid #8884;
+.scorecard th, .scorecard td { padding: .12em .5em; text-align: right; border-bottom: 1px solid #8884;
                                overflow-wrap: break-word }
 .scorecard td { white-space: nowrap }
 .scorecard th { border-color: currentColor; font-weight: 600; vertical-align: bottom }
@@ -52,7 +52,7 @@ STYLE = """
                    align-items: start }
 .scorecard .uneven { display: flex; flex-wrap: wrap; gap: 0 2em }
 .scorecard .uneven > :first-child { flex: 2 1 60mm }
-.scorecard .uneven > :last-child { flex: 3 1 100mm }
+.scorecard .uneven > :last-child { flex: 4 1 105mm }
 .scorecard .halves { display: flex; flex-wrap: wrap; gap: 1em; align-items: start }
 .scorecard .halves table { flex: 1 1 0; width: auto }
 .scorecard .bar { display: inline-block; height: .7em; margin-right: .4em; background: #0072b2 }
@@ -76,7 +76,7 @@ def notebook_html(result: CardFigures) -> str:
     """The report's first page, with the rest folded away."""
     plain = "tex2jax_ignore mathjax_ignore"  # a $ in a name is not TeX
     if result.rule is None:
-        return f'<pre class="{plain}">{escape(card_result_text(result))}</pre>'
+        return text_html(card_result_text(result))
     rest = (
         f"<details><summary>Cut-offs, calibration and more</summary>{''.join(_later_pages(result))}</details>"
     )

@@ -32,7 +32,7 @@ def main_figures(result: CardFigures) -> TextTable:
     names = {
         "sensitivity": f"Sensitivity (class {event})",
         "specificity": f"Specificity (class {other})",
-        "ppv": "Positive predictive value (PPV)",
+        "ppv": "Positive predictive value",
         "npv": "Negative predictive value",
         "accuracy": "Accuracy",
     }
@@ -79,6 +79,7 @@ def cutoff_tables(result: CardFigures) -> Iterator[TextTable]:
 
     event = printable(result.rule.labels[1])
     note = f"Each row selects the totals from its cut-off up, and predicts {event} for them."
+    note += " PPV is the positive predictive value: the share of events among the selected rows."
     yield table("Cut-offs on the training rows", [own.training for own in result.by_total], note)
     if held := [own.held_out for own in result.by_total if own.held_out]:
         note = (

@@ -83,7 +83,7 @@ def card(
     quiet: Quiet = False,
 ) -> int:
     """Make a scorecard of a few lines from a raw table."""
-    from mipdisc.cli.inputs import named_columns, read_labelled
+    from mipdisc.cli.inputs import named_columns
     from mipdisc.cli.pictures import SUFFIXES
 
     require_outputs({"--save": save, "--report": page, "--plot": plot}, data.table)
@@ -96,8 +96,7 @@ def card(
     start = _start(earlier, remove_line or ())
     missing, data = data.missing or None, _as_remembered(data, start)
     data = replace(data, drop=[*(data.drop or ()), *(forbid or ())])
-    with holding_warnings():  # of identifiers, which a card leaves out by itself
-        labelled = read_labelled(data, layout, ConstraintFlags(signs=signs, max_error_rate=max_error_rate))
+    labelled = _read(data, layout, ConstraintFlags(signs=signs, max_error_rate=max_error_rate))
     forced, forbidden = named_columns(labelled.sheet, force), named_columns(labelled.sheet, forbid)
     if absent := [name for name in forced if name not in labelled.X]:
         raise InputError(f"column {absent[0]!r} is forced, but is the target or is left out by another flag")
@@ -134,6 +133,24 @@ def card(
     return status
 
 
+def card_arguments(data: DataFlags, layout: LayoutFlags, constraints: ConstraintFlags) -> dict[str, Any]:
+    """The table and the options of a card, from the flags that other commands have."""
+    arguments = _arguments(_read(data, layout, constraints), None, ())
+    given = {"lines": constraints.max_features, "max_points": constraints.integer_weights}
+    missing = None if data.missing == DataFlags.missing else data.missing
+    return (
+        arguments | {"missing": missing} | {name: value for name, value in given.items() if value is not None}
+    )
+
+
+def _read(data: DataFlags, layout: LayoutFlags, constraints: ConstraintFlags) -> "LabelledTable":
+    """A card leaves out identifiers and drops rows by itself, and its result says so."""
+    from mipdisc.cli.inputs import read_labelled
+
+    with holding_warnings():
+        return read_labelled(data, layout, constraints, counts_gaps=False)
+
+
 def _say_positive(result: "CardResult") -> None:
     """A risk is usually that of the rarer class, but the default is the label that sorts last."""
     if result.classes and result.classes[1].rows > result.classes[0].rows:
@@ -155,8 +172,7 @@ def _start(path: Path | None, removed: Sequence[str]) -> "Card | None":
 
 
 def _as_remembered(data: RawDataFlags, start: "Card | None") -> RawDataFlags:
-    """The flags for reading the table. `fit_card` drops rows itself, so that its report can say how many."""
-    data = replace(data, missing="keep")
+    """The flags, with the target and the weights of the earlier card where none are named."""
     if start is None or start.origin is None:
         return data
     target, weights = data.target or start.origin.target, data.weight_column or start.origin.weight_column

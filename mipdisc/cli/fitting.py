@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -83,7 +83,8 @@ def evaluate(
 ) -> None:
     """Cross-validate a method beside baselines, or score a saved rule.
 
-    The time limit is for each fold, and --jobs runs folds side by side.
+    The time limit is for each fold, and --jobs runs folds side by side. --family card cross-validates a
+    scorecard, with --max-features as its lines and --integer-weights as its most points.
     """
     from mipdisc.cli.inputs import fit_options, read_for_scoring, read_labelled
 
@@ -96,16 +97,31 @@ def evaluate(
         labelled = read_for_scoring(data, layout, saved)
         scores = mipdisc.evaluate(labelled.X, labelled.y, rule=saved, baselines=baselines, **labelled.options)
     else:
-        labelled = read_labelled(data, layout, constraints)
+        if solve.family == "card":
+            from mipdisc.cli.cards import card_arguments
+
+            others = (
+                replace(start, seed=0, time_limit=StartFlags.time_limit),
+                replace(solve, family=None, jobs=1, heuristic_only=False),
+            )
+            _refuse_fitting_flags("10", model, *others, reason="is not for cards")
+            arguments = card_arguments(data, layout, constraints)
+            arguments |= {
+                "family": "card",
+                "seed": start.seed,
+                "time_limit": start.time_limit,
+                "jobs": solve.jobs,
+            }
+        else:
+            labelled = read_labelled(data, layout, constraints)
+            arguments = {"X": labelled.X, "y": labelled.y} | labelled.options
+            arguments |= fit_options(labelled, model, start, solve)
         with status_line(quiet) as show:
             scores = mipdisc.evaluate(
-                labelled.X,
-                labelled.y,
                 folds=int(folds) if folds.isdecimal() else folds,
                 baselines=baselines,
                 progress=fold_progress(show),
-                **labelled.options,
-                **fit_options(labelled, model, start, solve),
+                **arguments,
             )
     if as_json:
         print_json(scores.to_dict())
@@ -113,13 +129,15 @@ def evaluate(
         print(scores)
 
 
-def _refuse_fitting_flags(folds: str, *groups: Any) -> None:
+def _refuse_fitting_flags(
+    folds: str, *groups: Any, reason: str = "is for fitting, so it does not go with --rule"
+) -> None:
     given = [
         f.name for group in groups for f in fields(group) if getattr(group, f.name) not in (f.default, [])
     ]
     if given or folds != "10":
         name = given[0].replace("_", "-") if given else "folds"
-        raise InputError(f"--{name} is for fitting, so it does not go with --rule")
+        raise InputError(f"--{name} {reason}")
 
 
 @contextmanager

@@ -37,7 +37,7 @@ class DataFlags(TableFlags):
     drop: Annotated[list[str] | None, flag("A,B", "Leave these columns out.")] = None
     categorical: Annotated[list[str] | None, flag("A,B", "Read these columns as categories.")] = None
     weight_column: Annotated[str | None, flag("COLUMN", "The cost of a mistake on each row.")] = None
-    missing: Annotated[str, flag("HOW", "For missing values: refuse, drop or median.")] = "refuse"
+    missing: Annotated[str, flag("HOW", "For missing values: refuse, drop, median or indicator.")] = "refuse"
     positive: Annotated[str | None, flag("LABEL", "The class that the weights point towards.")] = None
     class_weight: Annotated[
         list[str] | None, flag("LABEL=COST", "The cost of a mistake on a class, or the word balanced.")

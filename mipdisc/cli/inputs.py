@@ -45,7 +45,9 @@ class LabelledTable:
         return Problem(self.X, self.y, **self.options | changes)
 
 
-def read_labelled(data: DataFlags, layout: LayoutFlags, constraints: ConstraintFlags) -> LabelledTable:
+def read_labelled(
+    data: DataFlags, layout: LayoutFlags, constraints: ConstraintFlags, *, counts_gaps: bool = True
+) -> LabelledTable:
     sheet, target = open_table(data, layout)
     y = read_labels(sheet, target, data.missing == "drop")
     weight = sheet.find(data.weight_column) if data.weight_column else None
@@ -60,7 +62,7 @@ def read_labelled(data: DataFlags, layout: LayoutFlags, constraints: ConstraintF
     say_reading(sheet)
     if not data.features:
         warn_of_identifiers(X)
-    if data.missing == "drop" and (gaps := (X.isna().any(axis=1) | y.isna()).sum()):
+    if counts_gaps and data.missing == "drop" and (gaps := (X.isna().any(axis=1) | y.isna()).sum()):
         say(f"Leaving out {counted(gaps, 'row')} of {len(X):,} for missing values.")
     labels = y.dropna().unique()
     options = {

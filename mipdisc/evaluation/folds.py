@@ -51,7 +51,8 @@ def evaluate(
         jobs: The number of processes that run folds.
         baselines: Whether to score RLP, logistic regression, CART and the majority class too.
         progress: Called with the number of folds that are done, and the number of folds.
-        options: Those of `fit` and `Problem`. `time_limit` is for each fold.
+        options: Those of `fit` and `Problem`. `time_limit` is for each fold. With `family="card"`, they are
+            those of `fit_card`.
     """
     began = time.monotonic()
     _refuse_shared_state(X, y, options)
@@ -59,12 +60,18 @@ def evaluate(
         if not isinstance(rule, BaseRule):
             raise InputError(f"rule must be a rule, such as Rule.load gives, not {type(rule).__name__}")
         return evaluate_rule(rule, X, y, baselines=baselines, **options)
-    stated = {name: options.pop(name) for name in PROBLEM_OPTIONS & options.keys()}
-    frame = as_frame(X)
-    whole = Problem(frame, y, **stated)
-    plan = _FoldFitter.of(whole, frame, stated, options | {"seed": seed}, baselines)
-    splits = _split(whole, frame, folds, groups, require_whole("seed", seed, 0))
-    done = run_folds(splits, plan.run_fold, jobs=require_whole("jobs", jobs, 1), progress=progress)
+    frame, seed = as_frame(X), require_whole("seed", seed, 0)
+    if options.get("family") == "card":
+        from mipdisc.evaluation.cards import CardFitter
+
+        cards = CardFitter.of(frame, y, options | {"seed": seed}, baselines)
+        whole, run_fold = cards.problem, cards.run_fold
+    else:
+        stated = {name: options.pop(name) for name in PROBLEM_OPTIONS & options.keys()}
+        whole = Problem(frame, y, **stated)
+        run_fold = _FoldFitter.of(whole, frame, stated, options | {"seed": seed}, baselines).run_fold
+    splits = _split(whole, frame, folds, groups, seed)
+    done = run_folds(splits, run_fold, jobs=require_whole("jobs", jobs, 1), progress=progress)
     results, guesses = [result for result, _ in done], [guess for _, guess in done]
     _warn_of_folds(results)
     tests = [test for _, test in splits]

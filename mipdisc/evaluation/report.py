@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mipdisc.arrays import Label
-from mipdisc.display import aligned, amount, counted, printable
+from mipdisc.display import aligned, amount, counted, printable, text_html
 from mipdisc.result import Result
 from mipdisc.validation import Scores
 
@@ -19,7 +19,8 @@ class Evaluation(Scores):
     Attributes:
         labels: The classes. Of two, the second is the positive one.
         baselines: The scores of "rlp" (for two classes), "logistic", "cart" and "majority", which have no
-            side constraints. A saved rule has only the last.
+            side constraints. A card has "logistic", "column" (the best single one) and "majority". A saved
+            rule has only the last.
         results: Each fold's result on its training rows; none for a saved rule.
         held_out: Each fold's held-out rows, as positions in the input.
     """
@@ -67,6 +68,9 @@ class Evaluation(Scores):
         endings = ", ".join(f"{count} {status}" for status, count in self.statuses.items())
         ending = f"{len(self.results)} folds ({endings}), {self.seconds:.1f} s"
         return "\n".join([*lines, "", ending if self.results else counted(len(self.held_out[0]), "row")])
+
+    def _repr_html_(self) -> str:
+        return text_html(str(self))
 
 
 _LINES = (

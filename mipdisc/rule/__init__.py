@@ -9,6 +9,6 @@ from mipdisc.rule.machine import LinearMachine
 from mipdisc.rule.planes import KINDS, Plane, Rule
 from mipdisc.rule.tree import ObliqueTree
 
-KINDS.update(card=Card, machine=LinearMachine, tree=ObliqueTree)
+KINDS.update(planes=Rule, card=Card, machine=LinearMachine, tree=ObliqueTree)
 
 __all__ = ["Plane", "Rule"]

@@ -3,13 +3,13 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from dataclasses import asdict
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Label, Mask, Table
+from mipdisc.display import text_html
 from mipdisc.encoding import Column, as_frame, encode
 from mipdisc.errors import InputError
 from mipdisc.files import PathLike, write_json
@@ -90,6 +90,9 @@ class BaseRule(ABC):
     def __str__(self) -> str:
         return self.text()
 
+    def _repr_html_(self) -> str:
+        return text_html(self.text())
+
     def _check_features(self, weights: Sequence[Sequence[float]]) -> None:
         """Store `features` and `columns` as tuples, and check them against each other and these weights."""
         object.__setattr__(self, "features", tuple(self.features))
@@ -100,10 +103,11 @@ class BaseRule(ABC):
             raise InputError(f"each plane needs {len(self.features)} weights, one for each feature")
 
     def _saved_columns(self) -> dict[str, Any]:
-        """The key `columns`, if the rule keeps categories or medians."""
+        """The key `columns`, if the rule keeps categories or medians. Features for gaps need format 4."""
         if all(column == Column(column.name) for column in self.columns):
             return {}
-        return {"columns": [asdict(c) | {"categories": list(c.categories)} for c in self.columns]}
+        saved: dict[str, Any] = {"columns": [column.to_dict() for column in self.columns]}
+        return saved | {"format": 4} if any(column.marks_gaps for column in self.columns) else saved
 
 
 def store_plane(plane: Any) -> None:

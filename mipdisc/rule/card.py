@@ -337,7 +337,7 @@ class Card(BaseRule):
             "lines": [_saved(condition) | {"points": points} for condition, points in self.lines],
             "threshold": self.threshold,
             "risk": [row._asdict() for row in self.risk],
-            "columns": [asdict(column) | {"categories": list(column.categories)} for column in self.columns],
+            "columns": [column.to_dict() for column in self.columns],
             "complete": list(self.complete),
         }
         if self.risk_digest is None and self.origin is None:

@@ -81,7 +81,7 @@ class Rule(BaseRule):
         return rule_text(self, tallies)
 
     def to_dict(self) -> dict[str, Any]:
-        """The saved form: format 1, or format 2 if the rule keeps categories or medians."""
+        """The saved form: format 1, or 2 if the rule keeps categories or medians, or 4 if it marks gaps."""
         document = {
             "format": 1,
             "features": list(self.features),
@@ -89,7 +89,8 @@ class Rule(BaseRule):
             "otherwise": self.otherwise,
         }
         columns = self._saved_columns()
-        return document | {"format": 2, **columns} if columns else document
+        document |= {"format": 2, **columns} if columns else {}
+        return document | {"kind": "planes"} if document["format"] == 4 else document
 
     @classmethod
     def read(cls, document: dict[str, Any], columns: tuple[Column, ...]) -> Self:
@@ -104,10 +105,7 @@ class Rule(BaseRule):
             raise InputError(f"this rule is of an unknown kind, {document.get('kind')!r}: upgrade mipdisc")
         kind = KINDS[document["kind"]] if document["format"] >= 3 else cls
         try:
-            saved = document.get("columns", ())
-            return kind.read(
-                document, tuple(Column(c["name"], tuple(c["categories"]), c["fill"]) for c in saved)
-            )
+            return kind.read(document, tuple(map(Column.from_dict, document.get("columns", ()))))
         except KeyError as error:
             raise InputError(f"this is not a rule: it lacks the key {error}") from error
         except (TypeError, ValueError) as error:

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from mipdisc.rule.base import BaseRule
     from mipdisc.rule.card import Card
 
+_GAP = "\0"  # in place of a category, for the feature that marks a column's gaps; SQL holds no such text
 ROUNDING = 2.0**-53  # of one operation on doubles
 LONGEST_SUM = 40  # longer sums are bracketed in parts, since databases limit the depth of an expression
 # How a database spells these words once it has read their column as booleans.
@@ -186,10 +187,14 @@ class _PlaneWriter(_CellWriter):
 
     def __init__(self, rule: "BaseRule", dialect: Dialect) -> None:
         super().__init__(rule, dialect)
-        self.features = [
+        # Each feature's column, with its category, or None for its number, or _GAP.
+        self.features: list[tuple[Column, str | None]] = [
             (column, category)
             for column in rule.columns
-            for category in (column.categories[1:] if column.categories else (None,))
+            for category in (
+                *(column.categories[1:] if column.categories else [None]),
+                *[_GAP] * column.marks_gaps,
+            )
         ]
 
     def _faults(self, column: Column) -> list[str]:
@@ -199,6 +204,8 @@ class _PlaneWriter(_CellWriter):
         return [f"{self.dialect.word(column)} IN ({self.dialect.literals(_INFINITIES)})"]
 
     def _feature(self, column: Column, category: str | None) -> str:
+        if category == _GAP:
+            return f"CASE WHEN {self.is_gap(column)} THEN 1e0 ELSE 0e0 END"
         if category is not None:
             gap = f" OR {self.is_gap(column)}" if column.fill == category else ""
             return f"CASE WHEN {self.is_among(column, [category])}{gap} THEN 1e0 ELSE 0e0 END"

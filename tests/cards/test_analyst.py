@@ -11,7 +11,7 @@ from scipy.stats import binom, binomtest, norm
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
-from mipdisc import InputError, Rule, fit_card, plots
+from mipdisc import InputError, Rule, evaluate, fit_card, plots
 from mipdisc.cards.confidence import most_errors
 from tests.cards.tables import QUICK, loans
 
@@ -159,3 +159,12 @@ def test_the_calibration_plot_shows_every_held_out_row(first):
     for result in (first, replace(first, holdout=None)):
         (points,) = plots.calibration(result, ax=Figure().subplots()).containers
         assert points[0].get_xdata().tolist() == [own.risk for own in result.calibration]
+
+
+def test_evaluate_cross_validates_a_card_as_its_own_hold_out_does(first):
+    scores = evaluate(X, Y, family="card", lines=4, folds=3)
+    held = first.holdout
+    assert (scores.confusion, scores.auc) == (held.confusion, pytest.approx(held.auc))
+    assert scores.baselines["logistic"].auc == pytest.approx(held.logistic_auc)
+    assert scores.baselines["column"].errors < scores.baselines["majority"].errors == IS_YES.sum()
+    assert "logistic" in scores._repr_html_()

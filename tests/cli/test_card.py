@@ -123,3 +123,9 @@ def test_a_card_that_was_made_in_python_is_refitted_from_a_file():
 
 def test_the_column_of_the_groups_gets_no_line():
     assert "home" not in {line["column"] for line in run_json(*CARD, "--group", "home")["rule"]["lines"]}
+
+
+def test_evaluate_takes_the_family_card():
+    line = ["evaluate", "t.csv", "--target", "bad", "--family", "card", "--max-features", 2, "--folds", 2]
+    assert run_json(*line)["confusion"] == run_json(*CARD, "--lines", 2, "--folds", 2)["holdout"]["confusion"]
+    assert "--depth is not for cards" in refusal(*line, "--depth", 2)

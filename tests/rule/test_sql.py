@@ -135,8 +135,8 @@ def test_a_plane_on_one_column_agrees_to_the_last_bit(query, weight, offset):
 def test_gaps_categories_and_odd_names(query, seed):
     rng, kinds = np.random.default_rng(seed), ("plain", "o'clock", "é\n%", '"\\')
     columns = [
-        Column(ODD[0], fill=0.1),
-        Column(ODD[1], kinds, "o'clock"),
+        Column(ODD[0], fill=0.1, marks_gaps=seed > 0),
+        Column(ODD[1], kinds, "o'clock", marks_gaps=seed > 0),
         Column(ODD[2], ("only",)),
         Column(ODD[3]),
     ]
