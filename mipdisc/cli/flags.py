@@ -112,6 +112,10 @@ class SolveFlags:
     heuristic_only: Annotated[bool, switch("--heuristic-only", "Find a good rule, and seek no proof.")] = (
         False
     )
+    fewest_errors: Annotated[
+        bool,
+        switch("--fewest-errors", "Seek the oblique tree with the fewest errors, not one with few terms."),
+    ] = False
     gap: Annotated[float, flag("SHARE", "Stop once the bound is within this share of the errors.")] = 0.0
     jobs: Annotated[int, flag("N", "The number of cores to use.")] = 1
     solver_option: Annotated[list[str] | None, flag("NAME=VALUE", "Passed to the solver as it is.")] = None

@@ -2,13 +2,13 @@
 
 import itertools
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 
-from mipdisc.arrays import Floats, Label, Table
+from mipdisc.arrays import Floats, Ints, Label, Table
 from mipdisc.encoding import as_frame
 from mipdisc.errors import InputError, require_whole
 from mipdisc.estimators.base import ClassWeight, Options, RuleClassifier, keep_arguments
@@ -25,18 +25,24 @@ INNER_TIME = 0.5  # of the time limit, for all of them
 
 
 class ObliqueTreeClassifier(RuleClassifier):
-    """The oblique tree of at most `depth` levels with the fewest weighted errors on the training rows.
+    """An oblique tree of at most `depth` levels, with few weighted errors and few terms in each split.
 
     Args:
         min_leaf: The least number of training rows at a leaf.
         split_price: The errors that each split must save.
-        max_features: The most columns in each split.
+        max_features: The most columns in each split. The tree then has the fewest errors within that limit.
+        max_error_rate: By label, the largest share of that class's weight that may be misclassified.
+        fewest_errors: Seek the fewest training errors, however many terms that takes.
         cv: A number of folds or a splitter, to choose the depth and the columns in each split by
             cross-validation. `depth` and `max_features` are then the most that is tried.
 
     Attributes:
         size_: The `depth` and `max_features` that the tree was fitted with.
     """
+
+    # An estimator that version 0.1 pickled has neither parameter, and was fitted as these values ask.
+    max_error_rate: Mapping[Label, float] | None = None
+    fewest_errors = True
 
     def __init__(
         self,
@@ -45,6 +51,8 @@ class ObliqueTreeClassifier(RuleClassifier):
         min_leaf: int = 1,
         split_price: float = 0.0,
         max_features: int | None = None,
+        max_error_rate: Mapping[Label, float] | None = None,
+        fewest_errors: bool = False,
         cv: Any = None,
         class_weight: ClassWeight = None,
         missing: str = "refuse",
@@ -75,10 +83,12 @@ class ObliqueTreeClassifier(RuleClassifier):
         return ObliqueTree(names, Leaf(label))
 
     def _run(self, X: Table, y: Any, sample_weight: Any = None, groups: Any = None, **options: Any) -> Result:
-        cv, stated = options.pop("cv"), {name: options.pop(name) for name in ("class_weight", "missing")}
+        cv = options.pop("cv")
+        stated = {name: options.pop(name) for name in ("class_weight", "missing", "max_error_rate")}
         pruning = {name: options.pop(name) for name in ("min_leaf", "split_price")}
         options |= {"family": "tree", "model_options": pruning | dict(options["model_options"] or {})}
         size = {name: options.pop(name) for name in ("depth", "max_features")}
+        options["fewest_errors"] = options["fewest_errors"] or size["max_features"] is not None
         problem = Problem(X, y, sample_weight=sample_weight, max_features=size["max_features"], **stated)
         if cv is not None:
             ObliqueTrees(size["depth"], **pruning)  # refuse bad options before any fold is fitted
@@ -90,7 +100,13 @@ class ObliqueTreeClassifier(RuleClassifier):
                 limit - (time.monotonic() - began), limit * (1 - INNER_TIME)
             )
         self.size_ = size
-        return fit(problem.part(max_features=size["max_features"]), depth=size["depth"], **options)
+        return _fit_size(problem, slice(None), size, options)
+
+
+def _fit_size(problem: Problem, rows: Ints | slice, size: dict[str, Any], options: dict[str, Any]) -> Result:
+    part = problem.part(rows, size["max_features"])
+    capped = part.constrained(max_error_rates=problem.constraints.max_error_rates)
+    return fit(capped, depth=size["depth"], **options)
 
 
 def _sizes(problem: Problem, depth: int, max_features: int | None) -> list[dict[str, Any]]:
@@ -114,10 +130,10 @@ def _chosen_size(
     def held_out_errors(fold: Fold) -> list[float]:
         errors = []
         for size in sizes:
-            result = fit(problem.part(fold.train, size["max_features"]), depth=size["depth"], **quick)
+            result = _fit_size(problem, fold.train, size, quick)
             if result.status == "interrupted":
                 raise KeyboardInterrupt
-            errors.append(problem.part(fold.test).errors(result.rule))
+            errors.append(problem.part(fold.test).errors(result.rule) if result.rule else np.inf)
         return errors
 
     return sizes[int(np.sum(run_folds(folds, held_out_errors), axis=0).argmin())]

@@ -1,6 +1,6 @@
 """The family of linear machines, for any number of classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -21,10 +21,10 @@ class Machines(Family[LinearMachine]):
     """One score for each class. A tie gains nothing: a small change of the offsets breaks it the same way."""
 
     def require_able(self, problem: Problem) -> None:
-        if problem.constraints:
+        if replace(problem.constraints, max_error_rates=(1.0,)):
             raise InputError(
-                "a linear machine takes no side constraints, which are for one plane and two classes: "
-                "for max_features with more classes, use a tree (the formulation oct)"
+                "of the side constraints, a linear machine takes only max_error_rate: for max_features with "
+                "three or more classes, use a tree (the family tree)"
             )
 
     def constant(self, problem: Problem, label: Label) -> LinearMachine:
@@ -32,7 +32,9 @@ class Machines(Family[LinearMachine]):
         return machine_of(problem, np.zeros((len(offsets), len(problem.features))), offsets)
 
     def constants(self, problem: Problem) -> list[LinearMachine]:
-        """Only the best, since no side constraint can rule it out."""
+        """Only the best, unless a cap can rule it out."""
+        if problem.constraints.on_errors:
+            return super().constants(problem)
         return [self.constant(problem, problem.labels[problem.class_totals.argmax()])]
 
     def matched(self, problem: Problem, rule: BaseRule) -> LinearMachine:
@@ -50,6 +52,11 @@ class Machines(Family[LinearMachine]):
         absent = [label for label in problem.labels if label not in rule.leaf_labels]
         entries += [Plane(entries[0].weights, entries[0].offset + 1, label) for label in absent]
         return LinearMachine(problem.features, tuple(entries), problem.columns)
+
+    def adopt(self, problem: Problem, rule: BaseRule) -> LinearMachine:
+        if not problem.admits(machine := self.matched(problem, rule)):
+            raise NotInFamilyError("it breaks a side constraint")
+        return machine
 
     def polish(
         self, problem: Problem, rule: LinearMachine, deadline: Deadline | None = None

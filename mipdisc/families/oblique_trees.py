@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from numbers import Real
 
 import numpy as np
@@ -10,6 +11,7 @@ from mipdisc.arrays import Floats, Ints, Label, Mask
 from mipdisc.deadline import Deadline
 from mipdisc.errors import InputError, require_whole
 from mipdisc.families import Family, NotInFamilyError, is_too_late_to_polish, require_known, weights_by_name
+from mipdisc.geometry.idle_terms import without_idle_terms
 from mipdisc.geometry.margin import widest_plane
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
@@ -47,10 +49,15 @@ class ObliqueTrees(Family[ObliqueTree]):
         return self.min_leaf > 1 or self.split_price > 0
 
     def require_able(self, problem: Problem) -> None:
-        if replace(problem.constraints, max_features=None):
+        if replace(problem.constraints, max_features=None, max_error_rates=(1.0,)):
             raise InputError(
-                "signs, whole weights and error caps are for one plane and two classes: "
-                "of the side constraints, an oblique tree takes only max_features"
+                "signs, whole weights and limits on a disparity are for one plane and two classes: "
+                "of the side constraints, an oblique tree takes only max_features and max_error_rate"
+            )
+        if problem.constraints.on_errors and self.split_price:
+            raise InputError(
+                "split_price does not go with max_error_rate, since a split that keeps a cap need not save "
+                "any errors: limit the tree with min_leaf or its depth"
             )
 
     def constant(self, problem: Problem, label: Label) -> ObliqueTree:
@@ -58,7 +65,9 @@ class ObliqueTrees(Family[ObliqueTree]):
         return tree_of(problem, Leaf(label, shares))
 
     def constants(self, problem: Problem) -> list[ObliqueTree]:
-        """Only the best, since no side constraint can rule it out."""
+        """Only the best, unless a cap can rule it out."""
+        if problem.constraints.on_errors:
+            return super().constants(problem)
         return [self.constant(problem, problem.labels[problem.class_totals.argmax()])]
 
     def matched(self, problem: Problem, rule: BaseRule) -> ObliqueTree:
@@ -80,7 +89,12 @@ class ObliqueTrees(Family[ObliqueTree]):
         return tree
 
     def pruned(self, problem: Problem, root: Node) -> ObliqueTree:
-        """Any tree as one that keeps `min_leaf` and `split_price`, with the heaviest class at each leaf."""
+        """Any tree as one that keeps `min_leaf` and `split_price`, with the heaviest class at each leaf.
+
+        Under a cap a leaf may have to give a lighter class, so the leaves then keep their classes.
+        """
+        if problem.constraints.on_errors:
+            return as_labelled(problem, root, self.min_leaf)
         return tree_of(problem, self._pruned(problem, root, np.flatnonzero(problem.weights))[0])
 
     def _pruned(self, problem: Problem, node: Node, rows: Ints) -> tuple[Node, float]:
@@ -101,10 +115,20 @@ class ObliqueTrees(Family[ObliqueTree]):
         )
 
     def polish(self, problem: Problem, rule: ObliqueTree, deadline: Deadline | None = None) -> ObliqueTree:
-        """Widen each split for the rows that need it. If pruning then costs errors, keep each row's path."""
-        rows, tree = np.flatnonzero(problem.weights), self.pruned(problem, rule.root)
-        if is_too_late_to_polish(problem, deadline):
-            return tree
+        """Drop the terms that the errors do not need, and widen the margins of the splits.
+
+        A change to a branch can free a term in the split above it, so this repeats while terms go.
+        """
+        tree = self.pruned(problem, rule.root)
+        while not is_too_late_to_polish(problem, deadline):
+            terms, tree = _terms(tree), self._polished_once(problem, tree, deadline)
+            if _terms(tree) >= terms or (deadline and deadline.expired):
+                break
+        return tree
+
+    def _polished_once(self, problem: Problem, tree: ObliqueTree, deadline: Deadline | None) -> ObliqueTree:
+        """Hold only the rows that need each split. If pruning then costs errors, keep every row's path."""
+        rows = np.flatnonzero(problem.weights)
         for keep_paths in (False, True):
             polished = self.pruned(problem, _widened(problem, tree.root, rows, keep_paths, deadline))
             if not _is_worse(problem, polished, tree) and problem.admits(polished):
@@ -136,18 +160,28 @@ def tree_of(problem: Problem, root: Node) -> ObliqueTree:
     return ObliqueTree(problem.features, root, problem.columns)
 
 
-def as_labelled(problem: Problem, root: Node) -> ObliqueTree:
-    """The tree with its own labels and its leaves' shares, without the branches that no row reaches."""
+def as_labelled(problem: Problem, root: Node, min_leaf: int = 1) -> ObliqueTree:
+    """The tree with its own labels and its leaves' shares.
+
+    A split goes if both of its leaves have one label, or if it sends fewer than `min_leaf` rows one way.
+    """
 
     def reached(node: Node, rows: Ints) -> Node:
         if isinstance(node, Leaf):
             return Leaf(node.label, _leaf(problem, rows)[0].shares)
         taken = node.takes(problem.X[rows])
-        if taken.all() or not taken.any():
-            return reached(node.above if taken.all() else node.below, rows)
-        return replace(node, above=reached(node.above, rows[taken]), below=reached(node.below, rows[~taken]))
+        if min(taken.sum(), (~taken).sum()) < min_leaf:
+            return reached(node.above if 2 * taken.sum() > len(rows) else node.below, rows)
+        above, below = reached(node.above, rows[taken]), reached(node.below, rows[~taken])
+        if isinstance(above, Leaf) and isinstance(below, Leaf) and above.label == below.label:
+            return reached(above, rows)
+        return replace(node, above=above, below=below)
 
     return tree_of(problem, reached(root, np.flatnonzero(problem.weights)))
+
+
+def _terms(tree: ObliqueTree) -> int:
+    return sum(int(np.count_nonzero(split.weights)) for split in tree.splits)
 
 
 def _is_worse(problem: Problem, tree: ObliqueTree, other: ObliqueTree) -> bool:
@@ -176,15 +210,34 @@ def _widened(problem: Problem, node: Node, rows: Ints, keep_paths: bool, deadlin
     taken = node.takes(problem.X[rows])
     above, below = (_right(problem, branch, rows) for branch in (node.above, node.below))
     held = np.where(taken, above & ~below, below & ~above) | keep_paths
-    sides = problem.two_classes(rows, taken, max_features=problem.constraints.max_features)
-    if plane := widest_plane(sides, held, np.array(node.weights), node.offset, deadline):
-        node = replace(node, weights=tuple(plane[0]), offset=plane[1])
-        taken = node.takes(sides.X)
+    points = problem.X[rows]
+    weights, offset = without_idle_terms(
+        points[held], taken[held], np.array(node.weights), node.offset, deadline
+    )
+    sides = problem.two_classes(rows, taken).restated(X=points * (weights != 0))
+    weights, offset = widest_plane(sides, held, weights, offset, deadline) or (weights, offset)
+    node = _easy_to_read(replace(node, weights=tuple(weights), offset=offset))
+    taken = node.takes(points)
     return replace(
         node,
         above=_widened(problem, node.above, rows[taken], keep_paths, deadline),
         below=_widened(problem, node.below, rows[~taken], keep_paths, deadline),
     )
+
+
+def _easy_to_read(split: Split) -> Split:
+    """The split with its first weight positive, and its decimal points moved so that no weight is tiny."""
+    used = [weight for weight in split.weights if weight]
+    if not used:
+        return split
+    if used[0] < 0:
+        split = Split(tuple(-weight for weight in split.weights), -split.offset, split.below, split.above)
+    least = min(map(abs, used))
+    places = -1 - math.floor(math.log10(least)) if 1e-12 < least < 0.01 else 0
+    *weights, offset = (
+        float(Decimal(repr(number)).scaleb(places)) for number in (*split.weights, split.offset)
+    )
+    return replace(split, weights=tuple(weights), offset=offset)
 
 
 def _right(problem: Problem, node: Node, rows: Ints) -> Mask:

@@ -8,6 +8,7 @@
     subject to  f_{y_i}(x_i) - f_k(x_i) + M_ik z_i >= margin        for every other class k
                 f_0 = 0,    -1 <= a_kj, b_k <= 1,    z binary
                 sum of z_i over a conflict >= 1
+                sum of c_i z_i over a class <= its cap          if it has one
 
 Subtracting f_0 from every score and shrinking them all changes no prediction, so every machine fits the box.
 There |f_k(x_i)| <= |x_i|_1 + 1, and M_ik is the margin plus that much for each of the two classes that is not
@@ -28,22 +29,24 @@ from mipdisc.formulations.kit.builder import finish, formulation
 from mipdisc.formulations.kit.link import PROOF_SHARE, Link, proof_first
 from mipdisc.formulations.kit.sample import sample_of
 from mipdisc.formulations.kit.scaling import whitened
+from mipdisc.formulations.kit.side_constraints import add_error_caps
 from mipdisc.geometry.machine_margin import leads_of
 from mipdisc.problem import Problem
 from mipdisc.rule.machine import LinearMachine
 
 
-@formulation("gehrlein", family=lambda problem, options: Machines(), for_proofs=True)
+@formulation("gehrlein", family=lambda problem, options: Machines(), side_constraints=True, for_proofs=True)
 def build_gehrlein(problem: Problem, *, margin: float | None = None, cuts: bool = True) -> Model:
     """A linear machine, for any number of classes.
 
     Args:
-        problem: The table and its weights.
+        problem: The table, its weights and any caps on a class's errors.
         margin: A fixed margin, for one solve. By default it is 1e-3, and `solve` first seeks a proof at 0.
         cuts: Whether to add the conflict cuts that raise the root bound.
     """
     # At margin 0 the solutions are of no use as rules, so those rounds must leave time over.
     family, (epsilon, rounds, scope) = Machines(), proof_first(margin, PROOF_SHARE)
+    family.require_able(problem)
     sample = sample_of(problem, whitened, depth=family.planes(problem), merge=True)
     y, size = sample.by_row(sample.classes), sample.by_row(np.abs(sample.points).sum(axis=1) + 1)
 
@@ -66,6 +69,7 @@ def build_gehrlein(problem: Problem, *, margin: float | None = None, cuts: bool 
 
     minimise_errors(model, sample, model.z)
     model.highest = pyo.Constraint(model.rivals, rule=highest)
+    add_error_caps(model, sample, model.z)
     add_common_names(
         model, sample, {label: (a[k], model.b[k]) for k, label in enumerate(problem.labels)}, model.z
     )

@@ -27,7 +27,7 @@ l_t = sum_k c_kt for a leaf that is used, and d_m = 1 if node m splits:
 
 The last row says that a branch saves more than the price of its splits, against a leaf of any class k. The
 step is the least amount by which a saving can exceed a price. `max_features` has a binary for each node and
-column.
+column, and a cap on a class's errors is one row on its e_i.
 
 OCT-H places every row and counts the errors by leaf, with a second big-M; we count them by row. It bounds the
 1-norm of a_m, on features in [0, 1]; ours are whitened, or standardised under `max_features`. It has the
@@ -63,7 +63,7 @@ from mipdisc.formulations.kit.readout import leaves_under
 from mipdisc.formulations.kit.registry import Options
 from mipdisc.formulations.kit.sample import Sample, sample_of
 from mipdisc.formulations.kit.scaling import standardised, whitened
-from mipdisc.formulations.kit.side_constraints import add_side_constraints, assign_side
+from mipdisc.formulations.kit.side_constraints import add_error_caps, add_weight_limits, assign_side
 from mipdisc.problem import Problem
 from mipdisc.rule.tree import Leaf, Node, ObliqueTree, Split
 
@@ -85,7 +85,7 @@ def build_oct(
     """An oblique tree, for any number of classes.
 
     Args:
-        problem: The table, its weights and any `max_features`, which limits each split.
+        problem: The table, its weights, any caps on errors, and any `max_features`, which limits each split.
         depth: The number of levels.
         min_leaf: The least number of rows at a leaf.
         split_price: Every branch must save more than this many errors for each of its splits.
@@ -136,6 +136,7 @@ def build_oct(
     model.one_class = pyo.Constraint(leaves, rule=lambda m, t: sum(m.c[k, t] for k in classes) <= 1)
     model.below = pyo.Constraint(rows, branches, rule=below)
     model.above = pyo.Constraint(rows, branches, rule=above)
+    add_error_caps(model, sample, model.e)
     if min_leaf > 1:
         _add_min_leaf(model, sample, min_leaf)
     if split_price:
@@ -150,7 +151,7 @@ def _add_plane(split: Model, sample: Sample, extent: float) -> None:
     split.f = pyo.Var(sample.coordinates, domain=pyo.Binary)
     split.face = pyo.Constraint(sample.coordinates, rule=lambda s, j: s.a[j] >= 2 * s.f[j] - 1)
     split.one_face = pyo.Constraint(expr=sum(split.f.values()) == 1)
-    add_side_constraints(split, sample, list(split.a.values()), split.model().e, 1)
+    add_weight_limits(split, sample, list(split.a.values()), 1)
 
 
 def _add_min_leaf(model: Model, sample: Sample, min_leaf: int) -> None:

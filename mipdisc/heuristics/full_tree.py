@@ -13,7 +13,7 @@ import numpy as np
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.deadline import Deadline
 from mipdisc.geometry.frame import Whitening, whiten
-from mipdisc.heuristics.class_rows import ClassRows
+from mipdisc.geometry.rows import Rows
 
 CACHED_CELLS = 20_000_000  # of whitened rows, over all sets of columns
 
@@ -40,7 +40,7 @@ class Cut(NamedTuple):
 class Spaces:
     """Whitens the rows for each set of columns that is asked for, and converts planes to cuts and back."""
 
-    def __init__(self, rows: ClassRows, column_of: Ints, deadline: Deadline | None) -> None:
+    def __init__(self, rows: Rows, column_of: Ints, deadline: Deadline | None) -> None:
         self.rows, self.column_of, self.deadline = rows, column_of, deadline
         self.of = lru_cache(max(2, min(500, CACHED_CELLS // rows.points.size)))(self._whitened)
 
@@ -73,20 +73,21 @@ class FullTree:
         kept: By node, whether pruning keeps its split.
         gives: By node, the class that the pruned tree gives the rows that end there.
         cost: The pruned tree's errors, plus the price of its splits.
+        excess: Its errors above the caps.
     """
 
     cuts: tuple[Cut, ...]
     kept: list[bool]
     gives: Ints
     cost: float
+    excess: float = 0.0
 
     @classmethod
-    def of(
-        cls, cuts: tuple[Cut, ...], rows: ClassRows, count: int, min_leaf: int, price: float
-    ) -> "FullTree":
-        size, leaves = len(cuts) + 1, descend(cuts, 1)
+    def of(cls, cuts: tuple[Cut, ...], rows: Rows, counts: Floats, min_leaf: int, price: float) -> "FullTree":
+        """`counts` says how many of the table's rows each row stands for."""
+        size, count, leaves = len(cuts) + 1, len(rows.caps), descend(cuts, 1)
         totals = np.bincount(leaves * count + rows.classes, rows.weights, 2 * size * count).reshape(-1, count)
-        sizes = np.bincount(leaves, rows.counts, 2 * size).tolist()
+        sizes = np.bincount(leaves, counts, 2 * size).tolist()
         for node in range(size - 1, 0, -1):
             totals[node] = totals[2 * node] + totals[2 * node + 1]
             sizes[node] = sizes[2 * node] + sizes[2 * node + 1]
@@ -101,6 +102,14 @@ class FullTree:
             if not kept[node]:
                 gives[2 * node] = gives[2 * node + 1] = gives[node]
         return cls(cuts, kept, gives, costs[1])
+
+    @property
+    def nodes(self) -> list[int]:
+        """The nodes whose splits are kept, from the bottom up."""
+        return [node for node in range(len(self.cuts), 0, -1) if self.kept[node]]
+
+    def with_cut(self, node: int, cut: Cut) -> tuple[Cut, ...]:
+        return (*self.cuts[: node - 1], cut, *self.cuts[node:])
 
     def predictions(self, node: int) -> Ints:
         """The class that the branch under this node would give each row."""

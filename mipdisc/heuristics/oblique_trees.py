@@ -1,281 +1,149 @@
-"""Variable neighbourhood search for an oblique tree.
+"""The moves of the search for an oblique tree. `tournament.py` has the loop around them.
 
 The local search is alternating optimisation, after Carreira-Perpinan and Tavallali (2018). With the rest of
 the tree held, a split matters only to the rows that reach it and that exactly one of its branches gets right.
 That is a problem of one plane, for the vertex walk. A shake tilts a split, grows a branch afresh, or anneals
-all the splits.
+all the splits. One start is always the best tree of one-column splits that we can find.
+
+A readable tree also pays for each term of a split beyond the first. One more free weight saves some training
+errors by chance alone, and for a plane with the fewest errors that number grows with the cube root of the
+errors (Kim and Pollard, 1990). So the price of a term is in proportion to that cube root. The cost in
+`_with_terms` is the one function of the errors and the terms that makes this trade at every number of errors.
 """
 
 import itertools
-import math
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from mipdisc.arrays import Floats, Ints, Mask
+from mipdisc.arrays import Floats, Mask
 from mipdisc.families import Family
 from mipdisc.families.oblique_trees import ObliqueTrees
-from mipdisc.geometry.frame import OutOfTime
+from mipdisc.geometry.one_column import lists_every_split
 from mipdisc.geometry.rows import Rows
-from mipdisc.heuristics.class_rows import ClassRows, sides_subproblem
-from mipdisc.heuristics.descent import logistic
 from mipdisc.heuristics.drift import drift
 from mipdisc.heuristics.effort import Effort, Offer, Search
-from mipdisc.heuristics.full_tree import Columns, Cut, FullTree, Spaces, descend, reaches
-from mipdisc.heuristics.plane import SAMPLE_GROWTH, improve
-from mipdisc.heuristics.subsets import Screen
+from mipdisc.heuristics.full_tree import Cut, FullTree, Spaces, descend, reaches
+from mipdisc.heuristics.joint_walk import Contest, annealed
+from mipdisc.heuristics.one_column_trees import one_column_tree
+from mipdisc.heuristics.splits import Sides, SplitMoves
+from mipdisc.heuristics.tournament import SAMPLE_ROWS, LocalSearch, Schedule, search_rows, tournament_rules
 from mipdisc.problem import Problem
 from mipdisc.rule.tree import Leaf, Node, ObliqueTree, Split
 
-STARTS = 24  # at budget 1; the better half of them go on to each further round
-SHAKES = 16  # in each round, shared among its trees
-WALK_STEPS = 30  # for each dimension
 MOST_SWEEPS = 8  # over the splits, in one local search
 HEATS = np.geomspace(1.1, 0.3, 20)  # of the sweeps of one annealing, in rows of median weight
-SAMPLE_ROWS = 2_000  # a table of more than twice as many is explored on a sample
+TERM_PRICE = 0.7  # in rows, times the cube root of the wrong rows
+READABLE_BUDGET = 0.4  # of the budget, since a move under that price walks on several sets of columns
+
+# The cells of the table that the search for one-column splits may sweep at a budget of 1.
+ONE_COLUMN_QUOTA = 1.5e9
+START_QUOTA = 6e7  # when its tree is only a start
+
+CAPPED_HEATS = np.geomspace(0.6, 0.15, 300)  # of the steps of a walk under caps
+CAPPED_RETRIES = 20  # descents that are repeated with higher factors, before the caps count as out of reach
 
 
 def oblique_search(
-    problem: Problem, family: Family, start: ObliqueTree | None, effort: Effort, offer: Offer
+    problem: Problem,
+    family: Family,
+    start: ObliqueTree | None,
+    effort: Effort,
+    offer: Offer,
+    term_price: float = 0.0,
 ) -> Search:
     assert isinstance(family, ObliqueTrees)
-    return partial(_rules, problem, family, ClassRows.of(problem), start)
+    rows, rows_per_weight = search_rows(problem), _rows_per_weight(problem)
+    is_one_column = (problem.constraints.max_features or len(problem.columns)) == 1
+    is_goal = is_one_column and not problem.constraints.on_errors
+    quota = effort.budget * (ONE_COLUMN_QUOTA if is_goal else START_QUOTA)
+    deadline = effort.deadline.share(0.7 if is_goal else 0.25)
+    first, is_finished = one_column_tree(
+        problem, family, rows, _counts(rows, rows_per_weight), quota, deadline
+    )
+    offer(first)
+    if is_goal and is_finished and family.min_leaf == 1 and lists_every_split(rows.points, problem.column_of):
+        return lambda effort: iter(())
+    search_on = partial(_TreeSearch, problem, family, term_price, rows_per_weight)
+    given = [first, start] if start else [first]
+    return partial(tournament_rules, search_on, rows, given, only_last=bool(family.split_price or term_price))
 
 
-def _rules(
-    problem: Problem, family: ObliqueTrees, rows: ClassRows, start: ObliqueTree | None, effort: Effort
-) -> Iterator[ObliqueTree]:
-    """Search a sample of a large table, then refit its best tree on ever larger samples.
-
-    Under a price, a tree with fewer errors may cost more, so only the last tree is offered.
-    """
-    first, *larger = rows.stages(SAMPLE_ROWS, SAMPLE_GROWTH, effort.rng)
-    search = _TreeSearch(problem, family, first, effort.in_half_the_time() if larger else effort)
-    for best in search.rounds(start):
-        rule = search.rule(best)
-        if not family.split_price:
-            yield rule
-    with suppress(OutOfTime):
-        for stage in larger:
-            if not effort.expired:
-                search = _TreeSearch(problem, family, stage, effort)
-                rule = search.rule(search.descended(search.cuts_of(rule)))
-    yield rule
+def readable_search(
+    problem: Problem, family: Family, start: ObliqueTree | None, effort: Effort, offer: Offer
+) -> Search:
+    """The search under a price on terms. It chooses the columns itself, so it takes no `max_features`."""
+    search = oblique_search(problem, family, start, effort, offer, TERM_PRICE)
+    return lambda effort: search(effort.with_budget(READABLE_BUDGET * effort.budget))
 
 
-class _TreeSearch:
-    def __init__(self, problem: Problem, family: ObliqueTrees, rows: ClassRows, effort: Effort) -> None:
-        self.problem, self.family, self.rows = problem, family, rows
-        self.effort, self.rng = effort, effort.rng
-        self.spaces = Spaces(
-            rows, problem.column_of, effort.deadline if len(rows) > 2 * SAMPLE_ROWS else None
-        )
-        self.columns: Columns = tuple(np.unique(problem.column_of).tolist())
-        self.limit = min(problem.constraints.max_features or len(self.columns), len(self.columns))
+def _rows_per_weight(problem: Problem) -> Floats:
+    """For the first of each set of equal rows, the number of those rows over their weight."""
+    rows, ratios = Rows.of(problem), np.zeros(len(problem.X))
+    weighed, counted = (
+        replace(rows, weights=weights).merged(cancel=False)
+        for weights in (rows.weights, np.sign(rows.weights))
+    )
+    ratios[weighed.source] = counted.weights / weighed.weights
+    return ratios
+
+
+def _counts(rows: Rows, rows_per_weight: Floats) -> Floats:
+    """How many of the table's rows each of these merged or sampled rows stands for."""
+    return (rows.weights * rows_per_weight[rows.source]).round(9)
+
+
+class _TreeSearch(LocalSearch[FullTree]):
+    """`guided` are the rows with their weights times the factors, which all moves use but the capped walk."""
+
+    schedule = Schedule(starts=24, survivors=0.5, shakes=16)
+
+    def __init__(
+        self,
+        problem: Problem,
+        family: ObliqueTrees,
+        term_price: float,
+        rows_per_weight: Floats,
+        rows: Rows,
+        effort: Effort,
+    ) -> None:
+        super().__init__(problem, rows, effort)
+        self.family, self.term_price, self.counts = family, term_price, _counts(rows, rows_per_weight)
+        # A price is paid for each term, so each category of a text column then counts as a column.
+        column_of = np.arange(len(problem.features)) if term_price else problem.column_of
+        self.spaces = Spaces(rows, column_of, effort.deadline if len(rows) > 2 * SAMPLE_ROWS else None)
+        self.moves = SplitMoves(self.spaces, problem.constraints.max_features, bool(term_price), effort)
         self.size = 2**family.depth  # one more than the number of splits
+        self.guided, self.retries = rows, CAPPED_RETRIES
+        # A large table is priced like its sample, or every column that is not pure noise would be kept.
+        self.price_unit = max(self.unit, float(rows.weights.sum()) / SAMPLE_ROWS)
 
-    def rounds(self, start: ObliqueTree | None) -> Iterator[FullTree]:
-        """Ever cheaper trees, at least one."""
-        least = math.inf
-        for tree in self._candidates(start):
-            if tree.cost < least:
-                least = tree.cost
-                yield tree
-            if not least or self.effort.expired:
-                return
+    def started(self, turn: int) -> FullTree:
+        return self._descended(self._grown([self.moves.level()] * (self.size - 1), 1, turn % 4 / 3))
 
-    def _candidates(self, start: ObliqueTree | None) -> Iterator[FullTree]:
-        """Descend from many starts, then shake the better half of the trees until one is left."""
-        pool = []
-        for turn in range(max(2, math.ceil(STARTS * self.effort.budget))):
-            cuts = self.cuts_of(start) if start and not turn else self._grown([], 1, turn % 4 / 3)
-            pool.append(self.descended(cuts))
-            yield pool[-1]
-        while len(pool) > 1:
-            pool = sorted(pool, key=lambda tree: tree.cost)[: len(pool) // 2]
-            for place in range(len(pool)):
-                for _ in range(math.ceil(SHAKES * self.effort.budget / len(pool))):
-                    found = self.descended(self._shaken(pool[place]))
-                    pool[place] = min(found, pool[place], key=lambda tree: tree.cost)
-                    yield found
-
-    def _shaken(self, tree: FullTree) -> list[Cut]:
-        cuts, node, kind = list(tree.cuts), int(self.rng.integers(1, self.size)), self.rng.random()
-        if kind < 0.25 and (node > 1 or self.size == 2):
-            return self._grown(cuts, node, 0.5)
-        if kind < 0.4:
-            cuts[node - 1] = self._tilted(cuts[node - 1], reaches(cuts, node), self.rng.uniform(0.1, 0.6))
-            return cuts
-        return self._annealed(tree)
-
-    def _annealed(self, tree: FullTree) -> list[Cut]:
-        """Let each split drift in turn while the temperature falls. The leaves keep their classes."""
-        cuts, classes, weights = list(tree.cuts), self.rows.classes, self.rows.weights
-        unit = float(np.median(weights)) * 1.5 ** self.rng.uniform(-1, 1)
-        nodes = [node for node in range(self.size - 1, 0, -1) if tree.kept[node]]
-        for heat, node in itertools.product(HEATS, nodes):
-            below, above = (tree.gives[descend(cuts, child)] == classes for child in (2 * node, 2 * node + 1))
-            reaching, cut = reaches(cuts, node), cuts[node - 1]
-            rows = np.flatnonzero((below != above) & reaching)
-            if len(rows) and len(cut.point) > 1 and not self.effort.expired:
-                signed = self.spaces.of(cut.columns).units[rows] * np.where(above[rows], 1.0, -1.0)[:, None]
-                point = drift(signed, weights[rows], cut.point, heat * unit, self.rng)
-                cuts[node - 1] = self._roomy(self.spaces.cut(cut.columns, point), reaching)
-        return cuts
-
-    def _grown(self, cuts: list[Cut], top: int, randomness: float) -> list[Cut]:
-        """New splits from `top` down. Each is random with this chance, or else parts groups of classes."""
-        cuts = cuts or [self._level()] * (self.size - 1)
-        waiting = [(top, reaches(cuts, top))]
-        for node, reaching in waiting:
-            if node < self.size and reaching.any() and not self.effort.expired:
-                is_random = self.rng.random() < randomness and (2 * node < self.size or node == 1)
-                cut = (None if is_random else self._between_classes(reaching)) or self._random(reaching)
-                cuts[node - 1] = cut
-                waiting += [(2 * node, reaching & ~cut.above), (2 * node + 1, reaching & cut.above)]
-        return cuts
-
-    def _level(self) -> Cut:
-        """A split that sends every row below."""
-        columns = self.columns[: self.limit]
-        return self.spaces.cut(columns, -self.spaces.of(columns).lift)
-
-    def _random(self, reaching: Mask) -> Cut:
-        columns = tuple(sorted(self.rng.choice(self.columns, self.limit, replace=False).tolist()))
-        point = self.rng.normal(size=len(self.spaces.of(columns).lift))
-        return self._shifted(columns, point, reaching, self.rng.uniform(0.25, 0.75))
-
-    def _tilted(self, cut: Cut, reaching: Mask, angle: float) -> Cut:
-        noise = self.rng.normal(size=len(cut.point)) * np.linalg.norm(cut.point) / math.sqrt(len(cut.point))
-        if not reaching.any():
-            return cut
-        below = 1 - cut.above[reaching].mean() + self.rng.normal() * angle / 4
-        return self._shifted(cut.columns, cut.point + angle * noise, reaching, min(max(below, 0.03), 0.97))
-
-    def _shifted(self, columns: Columns, point: Floats, reaching: Mask, below: float) -> Cut:
-        """The parallel split that has about this share of the reaching rows below it."""
-        space = self.spaces.of(columns)
-        units = space.units[reaching]
-        scores = np.sort((units @ point) / (units @ space.lift))
-        last = scores[min(max(round(below * len(scores)), 1), len(scores)) - 1]
-        higher = scores[scores > last + 1e-9 * (scores[-1] - scores[0])]
-        offset = (last + higher[0]) / 2 if len(higher) else last + abs(last) + 1
-        return self.spaces.cut(columns, point - offset * space.lift)
-
-    def _between_classes(self, reaching: Mask) -> Cut | None:
-        """The logistic fit between two classes drawn by weight; each other class joins the nearer one."""
-        rows = np.flatnonzero(reaching)
-        classes, weights = self.rows.classes[rows], self.rows.weights[rows]
-        totals = np.bincount(classes, weights)
-        if np.count_nonzero(totals) < 2:
-            return None
-        first, second = np.argsort(-totals * self.rng.exponential(size=len(totals)))[:2]
-        pair = rows[(classes == first) | (classes == second)]
-        cut = self._logistic(pair, self.rows.classes[pair] == first)
-        goes_above = np.bincount(classes, weights * cut.above[rows]) > totals / 2
-        goes_above[first], goes_above[second] = True, False
-        return cut if len(pair) == len(rows) else self._logistic(rows, goes_above[classes])
-
-    def _logistic(self, rows: Ints, above: Mask) -> Cut:
-        """The two sides weigh about the same, so that the plane passes through the rows."""
-        weights = self.rows.weights[rows]
-        weights = weights / np.bincount(above, weights)[above * 1] ** self.rng.uniform(0.3, 1)
-        columns = self._promising((), rows, above, weights)
-        space = self.spaces.of(columns)
-        subproblem = sides_subproblem(
-            space.units[rows], above, weights, space.lift, space.units[:0], self.rng
-        )
-        return self.spaces.cut(columns, logistic(subproblem, weights, self.effort, steps=3))
-
-    def _promising(self, chosen: Columns, rows: Ints, above: Mask, weights: Floats) -> Columns:
-        """Add columns up to the limit, each among those with which least squares fits the sides best."""
-        if self.limit == len(self.columns):
-            return self.columns
-        sides = Rows.of_arrays(self.rows.points[rows], above, weights)
-        screen = Screen(sides, self.problem.column_of, len(self.problem.columns))
-        while len(chosen) < self.limit:
-            ranked = [
-                c for c in np.argsort(-screen.fits(chosen)).tolist() if c in self.columns and c not in chosen
-            ]
-            chosen = (*chosen, ranked[min(self.rng.geometric(0.5), len(ranked)) - 1])
-        return tuple(sorted(chosen))
-
-    def descended(self, cuts: list[Cut]) -> FullTree:
-        """The price comes in last, since new splits seldom pay for themselves before they are fitted."""
-        tree = self._swept(cuts, 0.0)
-        return self._swept(list(tree.cuts), self.family.split_price) if self.family.split_price else tree
-
-    def _swept(self, cuts: list[Cut], price: float) -> FullTree:
-        """Refit the splits from the bottom up, until a sweep gains nothing."""
-        tree = self._judged(cuts, price)
-        for _ in range(MOST_SWEEPS):
-            before = tree.cost
-            for node in range(self.size - 1, 0, -1):
-                if not tree.cost or self.effort.expired:
-                    return tree
-                if (node == 1 or tree.kept[node // 2]) and (cut := self._refitted(tree, node)):
-                    changed = self._judged([*tree.cuts[: node - 1], cut, *tree.cuts[node:]], price)
-                    tree = changed if changed.cost <= tree.cost else tree
-            if tree.cost == before:
-                break
-        return tree
-
-    def _refitted(self, tree: FullTree, node: int) -> Cut | None:
-        """The best split that a short walk finds for this node; None if the node has one class."""
-        classes, reaching, cut = self.rows.classes, reaches(tree.cuts, node), tree.cuts[node - 1]
-        weights = self.rows.weights
-        below, above = (reaching & (tree.predictions(child) == classes) for child in (2 * node, 2 * node + 1))
-        if not (below & ~above).any() or not (above & ~below).any():  # one branch is idle, so start anew
-            if not (fresh := self._between_classes(reaching)):
-                return None
-            cut, count = fresh, len(self.problem.labels)
-            totals = np.bincount(2 * classes + cut.above, weights * reaching, 2 * count).reshape(count, 2)
-            pairs = totals[:, :1] + totals[:, 1] - np.diag(np.full(count, np.inf))
-            below, above = (reaching & (classes == k) for k in divmod(int(pairs.argmax()), count))
-        rows = np.flatnonzero(above != below)
-        found, errors = self._walked(cut, rows, above[rows], weights[rows])
-        if self.limit < len(self.columns) and errors:
-            others = tuple(self.rng.permutation(cut.columns)[1:].tolist())
-            columns = self._promising(others, rows, above[rows], weights[rows])
-            guess = (weights[rows] * np.where(above[rows], 1, -1)) @ self.spaces.of(columns).units[rows]
-            swapped, fewer = self._walked(self.spaces.cut(columns, guess), rows, above[rows], weights[rows])
-            found = swapped if fewer < errors else found
-        return self._roomy(found, reaching)
-
-    def _walked(self, cut: Cut, rows: Ints, above: Mask, weights: Floats) -> tuple[Cut, float]:
-        space = self.spaces.of(cut.columns)
-        if len(space.lift) == 1:  # the columns are constant
-            return cut, math.inf
-        subproblem = sides_subproblem(
-            space.units[rows], above, weights, space.lift, space.units[:0], self.rng
-        )
-        found = improve(subproblem, cut.point, WALK_STEPS * subproblem.dimension, self.effort)
-        return self.spaces.cut(cut.columns, found.point), found.errors
-
-    def _roomy(self, cut: Cut, reaching: Mask) -> Cut:
-        """The split, moved if need be to leave about the least leaf size on each side."""
-        if self.family.min_leaf == 1:
-            return cut
-        total = self.rows.counts @ reaching
-        below, least = self.rows.counts @ (reaching & ~cut.above) / total, self.family.min_leaf / total
-        share = float(min(max(below, least), 1 - least))
-        return cut if share == below else self._shifted(cut.columns, cut.point, reaching, share)
-
-    def _judged(self, cuts: list[Cut], price: float) -> FullTree:
-        return FullTree.of(tuple(cuts), self.rows, len(self.problem.labels), self.family.min_leaf, price)
-
-    def cuts_of(self, rule: ObliqueTree) -> list[Cut]:
-        cuts, waiting = [self._level()] * (self.size - 1), [(1, rule.root)]
+    def resumed(self, rule: ObliqueTree) -> FullTree:
+        cuts, waiting = [self.moves.level()] * (self.size - 1), [(1, rule.root)]
         for node, branch in waiting:
             if isinstance(branch, Split):
-                weights = np.array(branch.weights)
-                used = self.problem.column_of[weights != 0].tolist()
-                columns = tuple(sorted(list(dict.fromkeys([*used, *self.columns]))[: self.limit]))
-                cuts[node - 1] = self.spaces.cut_of(columns, weights, branch.offset)
+                cuts[node - 1] = self.moves.of_plane(np.array(branch.weights), branch.offset)
                 waiting += [(2 * node, branch.below), (2 * node + 1, branch.above)]
-        return cuts
+        return self._descended(cuts)
+
+    def shaken(self, tree: FullTree) -> FullTree:
+        cuts, node, kind = list(tree.cuts), int(self.rng.integers(1, self.size)), self.rng.random()
+        if kind < 0.25 and (node > 1 or self.size == 2):
+            return self._descended(self._grown(cuts, node, 0.5))
+        if kind < 0.4:
+            tilted = self.moves.tilted(cuts[node - 1], reaches(cuts, node), self.rng.uniform(0.1, 0.6))
+            return self._descended(tree.with_cut(node, tilted))
+        if kind < 0.7 and self.problem.constraints.on_errors:
+            return self._within_caps(self._relabelled(tree))
+        return self._descended(self._annealed(tree))
+
+    def rank(self, tree: FullTree) -> tuple[float, float]:
+        return tree.excess, self._with_terms(tree)
 
     def rule(self, tree: FullTree) -> ObliqueTree:
         def branch(node: int) -> Node:
@@ -285,3 +153,126 @@ class _TreeSearch:
             return Split(tuple(weights), offset, branch(2 * node + 1), branch(2 * node))
 
         return self.family.pruned(self.problem, branch(1))
+
+    def _with_terms(self, tree: FullTree) -> float:
+        if not self.term_price:
+            return tree.cost
+        terms = sum(len(tree.cuts[node - 1].columns) - 1 for node in tree.nodes)
+        return 1.5 * ((1 + tree.cost / self.price_unit) ** (2 / 3) - 1) + self.term_price * terms
+
+    def _sides(self, tree: FullTree, node: int, table: Rows) -> Sides:
+        below, above = (tree.predictions(child) == table.classes for child in (2 * node, 2 * node + 1))
+        rows = np.flatnonzero((below != above) & reaches(tree.cuts, node))
+        return Sides(rows, above[rows], table.weights[rows])
+
+    def _annealed(self, tree: FullTree) -> Sequence[Cut]:
+        """Let each split drift in turn while the temperature falls. The leaves keep their classes."""
+        unit = self.unit * 1.5 ** self.rng.uniform(-1, 1)
+        for heat, node in itertools.product(HEATS, tree.nodes):
+            (rows, above, weights), cut = self._sides(tree, node, self.guided), tree.cuts[node - 1]
+            if len(rows) and len(cut.point) > 1 and not self.effort.expired:
+                signed = self.spaces.of(cut.columns).units[rows] * np.where(above, 1.0, -1.0)[:, None]
+                cut = self.spaces.cut(cut.columns, drift(signed, weights, cut.point, heat * unit, self.rng))
+                tree = replace(tree, cuts=tree.with_cut(node, self._roomy(cut, reaches(tree.cuts, node))))
+        return tree.cuts
+
+    def _grown(self, cuts: list[Cut], top: int, randomness: float) -> list[Cut]:
+        """New splits from `top` down. Each is random with this chance, or else parts groups of classes."""
+        waiting = [(top, reaches(cuts, top))]
+        for node, reaching in waiting:
+            if node < self.size and reaching.any() and not self.effort.expired:
+                is_random = self.rng.random() < randomness and (2 * node < self.size or node == 1)
+                cut = None if is_random else self.moves.between_classes(self.guided, reaching)
+                cuts[node - 1] = cut = self._roomy(cut or self.moves.random(reaching), reaching)
+                waiting += [(2 * node, reaching & ~cut.above), (2 * node + 1, reaching & cut.above)]
+        return cuts
+
+    def _descended(self, cuts: Sequence[Cut]) -> FullTree:
+        """The price of splits comes in last, since a new split seldom pays for itself until it is fitted."""
+        if not self.problem.constraints.on_errors:
+            tree = self._swept(cuts, 0.0)
+            return self._swept(tree.cuts, self.family.split_price) if self.family.split_price else tree
+        while True:
+            self.guided = replace(self.rows, weights=self.rows.weights * self.factors[self.rows.classes])
+            tree = self._swept(cuts, 0.0)
+            self.steer(self._losses(tree), 1.5)
+            tree = self._within_caps(tree)
+            if not tree.excess or not self.retries or self.effort.expired:
+                return tree
+            self.retries -= 1
+
+    def _swept(self, cuts: Sequence[Cut], price: float) -> FullTree:
+        """Refit the splits from the bottom up, until a sweep gains nothing."""
+        judged = partial(
+            FullTree.of, rows=self.guided, counts=self.counts, min_leaf=self.family.min_leaf, price=price
+        )
+        tree = judged(tuple(cuts))
+        for _ in range(MOST_SWEEPS):
+            before = self._with_terms(tree)
+            for node in range(self.size - 1, 0, -1):
+                if not self._with_terms(tree) or self.effort.expired:
+                    return tree
+                if node == 1 or tree.kept[node // 2]:
+                    changed = [judged(tree.with_cut(node, cut)) for cut in self._refits(tree, node)]
+                    tree = min([*changed, tree], key=self._with_terms)
+            if self._with_terms(tree) == before:
+                break
+        return tree
+
+    def _refits(self, tree: FullTree, node: int) -> list[Cut]:
+        """Splits that may be better for this node; none if the node has one class."""
+        table, reaching, cut = self.guided, reaches(tree.cuts, node), tree.cuts[node - 1]
+        sides = self._sides(tree, node, table)
+        if sides.above.all() or not sides.above.any():  # one branch is idle, so start anew
+            if not (fresh := self.moves.between_classes(table, reaching)):
+                return []
+            cut, count = fresh, len(self.problem.labels)
+            totals = np.bincount(2 * table.classes + cut.above, table.weights * reaching, 2 * count).reshape(
+                -1, 2
+            )
+            pairs = totals[:, :1] + totals[:, 1] - np.diag(np.full(count, np.inf))
+            pair = divmod(int(pairs.argmax()), count)  # the best classes for a leaf below and a leaf above
+            rows = np.flatnonzero(reaching & np.isin(table.classes, pair))
+            sides = Sides(rows, table.classes[rows] == pair[1], table.weights[rows])
+        return [self._roomy(found, reaching) for found in self.moves.refits(cut, sides)]
+
+    def _roomy(self, cut: Cut, reaching: Mask) -> Cut:
+        least = self.family.min_leaf
+        return cut if least == 1 else self.moves.leaving(least, cut, reaching, self.counts)
+
+    def _losses(self, tree: FullTree) -> Floats:
+        return self.losses(tree.predictions(1) != self.rows.classes)
+
+    def _recounted(self, tree: FullTree) -> FullTree:
+        """The tree's true errors with its leaves as they are. A leaf that is too small breaks every cap."""
+        losses, sizes = self._losses(tree), np.bincount(descend(tree.cuts, 1), self.counts, 2 * self.size)
+        for node in range(self.size - 1, 0, -1):
+            sizes[node] = sizes[2 * node] + sizes[2 * node + 1]
+        least = self.family.min_leaf
+        is_cramped = least > 1 and any(sizes[2 * node : 2 * node + 2].min() < least for node in tree.nodes)
+        return replace(tree, cost=float(losses.sum()), excess=np.inf if is_cramped else self.excess(losses))
+
+    def _relabelled(self, tree: FullTree) -> FullTree:
+        """The tree with the class of a random row at that row's leaf, and with the splits above it kept."""
+        row, gives = self.rng.integers(len(self.rows)), tree.gives.copy()
+        leaf = int(descend(tree.cuts, 1)[row])
+        gives[leaf], path = self.rows.classes[row], {leaf >> up for up in range(1, self.family.depth + 1)}
+        return replace(tree, gives=gives, kept=[kept or node in path for node, kept in enumerate(tree.kept)])
+
+    def _within_caps(self, tree: FullTree) -> FullTree:
+        """Walk on each split under the caps and the true weights. The leaves keep their classes."""
+        tree, classes = self._recounted(tree), self.rows.classes
+        for _ in range(MOST_SWEEPS):
+            before = self.rank(tree)
+            for node in tree.nodes:
+                (rows, above, weights), cut = self._sides(tree, node, self.rows), tree.cuts[node - 1]
+                settled = tree.predictions(1) != classes
+                settled[rows] = False
+                units, room = self.spaces.of(cut.columns).units[rows], self.rows.caps - self.losses(settled)
+                contest = Contest.of_sides(units, above, classes[rows], weights, room)
+                point = annealed(contest, cut.point[None], self.unit * CAPPED_HEATS, self.effort)[0]
+                cut = self._roomy(self.spaces.cut(cut.columns, point), reaches(tree.cuts, node))
+                tree = min(self._recounted(replace(tree, cuts=tree.with_cut(node, cut))), tree, key=self.rank)
+            if self.rank(tree) == before or self.effort.expired:
+                break
+        return tree

@@ -8,7 +8,10 @@ from mipdisc.display import WIDTH, aligned, leaf_text, printable
 
 def condition_lines(features: Sequence[str], plane: Any, width: int) -> list[str]:
     """`weights . x > offset`, broken between its terms."""
-    return _wrapped([*_terms(features, plane.weights, 0.0), f"> {_exact(plane.offset)}"], width)
+    terms = _terms(features, plane.weights, 0.0)
+    if len(terms) == 1:  # a threshold on one feature needs no factor
+        terms = [terms[0].removeprefix("1*")]
+    return _wrapped([*terms, f"> {_exact(plane.offset)}"], width)
 
 
 def sum_lines(features: Sequence[str], weights: Sequence[float], constant: float, width: int) -> list[str]:

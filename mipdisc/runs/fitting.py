@@ -37,6 +37,7 @@ def fit(
     warm_start: bool | Result | BaseRule | None = True,
     warm_mode: str = "auto",
     heuristic_only: bool = False,
+    fewest_errors: bool = True,
     heuristic: str = "walk",
     budget: float = 1.0,
     cuts: bool | None = None,
@@ -72,6 +73,8 @@ def fit(
             improve on.
         warm_mode: How a MIP solver gets the start: "start", "cutoff" or "auto".
         heuristic_only: Ask for no proof.
+        fewest_errors: False for an oblique tree that gives up some training errors to have few terms. It
+            changes nothing for other rules, or if `max_features`, a formulation or a MIP solver is given.
         heuristic: "walk", or "paper" for Hansen and Karam's VNS.
         budget: The heuristic's work, as a multiple of its default. With 0, a given rule is used as it is.
         cuts: Whether the model gets conflict cuts. By default "strong", "gehrlein" and "oct" do.
@@ -101,6 +104,7 @@ def fit(
         solver=SolverChoice(solver, warm_mode, solver_options or {}, tee),
         heuristic=heuristic,
         heuristic_only=heuristic_only,
+        fewest_errors=fewest_errors,
         start="heuristic" if warm_start or (heuristic_only and not is_switch) else "none",
         files=ProofFiles(certificate, checkpoint, client),
     )

@@ -95,7 +95,7 @@ def supervise(
     overtime = limit - (request.seconds or 0.0) + adapter.wind_down
     began = time.monotonic()
     with space.running(adapter.command(request), follower.lines) as process:
-        in_time = _wait(process, deadline, look, overtime if LATE < overtime <= LATEST else LATE)
+        in_time = wait_for(process, deadline, look, overtime if LATE < overtime <= LATEST else LATE)
     # The deadline stands still while a kernel compiles, and the solver's clock does not.
     in_time = in_time and time.monotonic() - began < limit
     code = process.returncode
@@ -128,7 +128,7 @@ def _termination(
     return said if said and is_proof else Termination.CUT_SHORT
 
 
-def _wait(
+def wait_for(
     process: subprocess.Popen[bytes], deadline: Deadline, look: Callable[[], None], overtime: float
 ) -> bool:
     """Wait until the process ends or is to be killed. True if it ended before the deadline expired."""

@@ -32,6 +32,11 @@ def grid_step(X: Floats) -> float:
 
 def add_side_constraints(model: Model, sample: Sample, w: list[Term], wrong: ByRow, K: float) -> None:
     """Bound the weights `w`, of which none need be larger than K, and add rows on them and on `wrong`."""
+    add_weight_limits(model, sample, w, K)
+    add_error_caps(model, sample, wrong)
+
+
+def add_weight_limits(model: Model, sample: Sample, w: list[Term], K: float) -> None:
     constraints = sample.problem.constraints
     if constraints.integer_weights:
         for weight in w:
@@ -48,12 +53,16 @@ def add_side_constraints(model: Model, sample: Sample, w: list[Term], wrong: ByR
         )
         model.max_features = pyo.Constraint(expr=sum(model.used.values()) <= constraints.max_features)
 
-    def within_allowance(m: Model, positive: int) -> object:
-        costs = sample.costs[sample.positive == positive]
-        lost = dot((costs / costs.min()).tolist(), terms_of(wrong, sample.rows_of(bool(positive))))
-        return lost <= sample.problem.allowances[positive] / costs.min()
 
-    capped = [positive for positive, rate in enumerate(constraints.max_error_rates) if rate < 1]
+def add_error_caps(model: Model, sample: Sample, wrong: ByRow) -> None:
+    """One row for each class that has a cap, for any number of classes."""
+
+    def within_allowance(m: Model, k: int) -> object:
+        costs, rows = sample.costs[sample.classes == k], np.array(sample.rows)[sample.classes == k]
+        lost = dot((costs / costs.min()).tolist(), terms_of(wrong, rows.tolist()))
+        return lost <= sample.problem.allowances[k] / costs.min()
+
+    capped = [k for k, rate in enumerate(sample.problem.constraints.max_error_rates) if rate < 1]
     model.max_error_rate = pyo.Constraint(capped, rule=within_allowance)
 
 

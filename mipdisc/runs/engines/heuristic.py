@@ -21,13 +21,14 @@ IDLE_RESTARTS = 2  # restarts in a row that find nothing, after which no more ar
 
 @dataclass(frozen=True)
 class Heuristic(Engine):
-    """One run of a family's heuristic, with its rule polished."""
+    """One run of a family's heuristic, with this share of the budget, and its rule polished."""
 
     method: Method
+    budget_share: float = 1.0
 
     def run(self, question: Question, incumbent: BaseRule | None, deadline: Deadline) -> Outcome:
         problem, family, settings = question.problem, question.family, question.settings
-        seed, budget, jobs = settings.seed, settings.budget, settings.jobs
+        seed, budget, jobs = settings.seed, self.budget_share * settings.budget, settings.jobs
         with deadline.log.phase("heuristic"):
             rule = find_rule(
                 problem, deadline, family, self.method, seed=seed, budget=budget, jobs=jobs, start=incumbent

@@ -21,7 +21,7 @@ from mipdisc.heuristics.paper import paper_search
 from mipdisc.heuristics.plane_lists import tree_search
 from mipdisc.problem import Problem
 from mipdisc.runs.engines.heuristic import Heuristic
-from mipdisc.runs.plan.classes import machine_steps, oblique_steps
+from mipdisc.runs.plan.classes import asks_for_readable_tree, machine_steps, oblique_steps, readable_steps
 from mipdisc.runs.plan.models import formulation_named, own_start
 from mipdisc.runs.plan.one_plane import plane_steps
 from mipdisc.runs.plan.request import Choices, Request
@@ -72,6 +72,8 @@ def plan(question: Question, choices: Choices, seconds: float = math.inf) -> lis
     methods = FAMILIES[type(question.family)]
     heuristic = methods.heuristic if choices.heuristic == "walk" else _papers_heuristic(question)
     request = Request(question, choices, heuristic, choices.formulation or methods.formulation, seconds)
+    if asks_for_readable_tree(request):
+        return readable_steps(request)
     if not choices.heuristic_only:
         return methods.route(request)
     if choices.start == "none":

@@ -26,6 +26,7 @@ class Choices:
     solver: SolverChoice = field(default_factory=SolverChoice)
     heuristic: str = "walk"
     heuristic_only: bool = False
+    fewest_errors: bool = True
     start: str = "heuristic"  # or "given" to use the user's rule as it is, or "none" for a cold run
     files: ProofFiles = field(default_factory=ProofFiles)
 
