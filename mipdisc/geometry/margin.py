@@ -14,7 +14,7 @@ from mipdisc.rule.base import above
 
 OFFSET_SCALE = 100.0  # the constant feature: large, so that the offset barely counts towards the norm
 KEPT_MARGIN = 0.95  # the share of the margin that survives rounding
-NEAR_ROWS = 1_000  # of each class: how many rows join the working set at a time
+NEAR_ROWS = 1_000  # how many rows of each class join the working set at a time
 
 
 def widest_plane(

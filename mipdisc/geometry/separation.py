@@ -10,7 +10,7 @@ from mipdisc.deadline import Deadline
 
 BATCH = 1_000  # rows that enter the least-squares problem at a time
 EXACT = 1e-11  # a combination of unit rows that is shorter than this is 0
-SECONDS_PER_STEP = 1e-8  # generous, for each row times the dimension squared
+SECONDS_PER_STEP = 1e-8  # a generous estimate of a solve's time, for each row times dimension squared
 GRACE = 0.3  # the seconds that one solve may run past the deadline
 
 

@@ -1,7 +1,7 @@
 """Variable neighbourhood search for one plane, with the vertex walk as its local search.
 
-Each round shakes (perturbs) the incumbent and searches from there. The patience is the number of rounds in
-a row without a gain that end the search.
+Each round shakes (perturbs) the best plane and searches from there. A round that finds no better plane is a
+stall, and the search ends after a set number of stalls in a row.
 """
 
 import math
@@ -15,17 +15,17 @@ from mipdisc.heuristics.effort import Effort
 from mipdisc.heuristics.subproblem import NO_CAPS, Candidate, Subproblem, best_of
 from mipdisc.heuristics.walk import anneal
 
-MOST_ROUNDS = 3  # a search takes at most this many times its patience in rounds
+MOST_ROUNDS = 3  # all the rounds of a search, as a multiple of the stalls that end it
 FIRST_WALK_STEPS = 20  # steps for each dimension, in the first and shortest walk
-SAMPLE_ROWS = 3_000  # rows; a larger table is explored on samples, and searched on the rows near the plane
-MOST_STARTS = 60  # on the first sample
-SAMPLE_GROWTH = 6  # from one sample's size to the next
+SAMPLE_ROWS = 3_000  # a larger table is explored on samples, and then on the rows near the plane
+MOST_STARTS = 60  # that are tried on the first sample of a large table
+SAMPLE_GROWTH = 6  # each sample is this many times as large as the one before
 MANY_ERRORS = 25  # per dimension; above this, smoothed descent improves a plane faster than the walk
-LEAST_MARGIN = 1e-10
+LEAST_MARGIN = 1e-10  # a plane that separates the classes by less is not trusted
 
 
 def plane_vns(subproblem: Subproblem, effort: Effort, start: Floats | None = None) -> Iterator[Candidate]:
-    """Ever better planes, at least one."""
+    """Yield planes, each better than the one before. There is always at least one."""
     if subproblem.dimension == 1 or not subproblem.size:
         yield quick_plane(subproblem, effort)
         return
@@ -82,7 +82,8 @@ def improve(
 ) -> Candidate:
     """The local search: smoothed descent where errors are many, then a walk on the rows near the plane.
 
-    `unit` is the weight of a row that matters; by default, of a typical wrong one.
+    `unit` is the weight that counts as one row when the temperature is set. By default it is the mean weight
+    of the wrong rows.
     """
     found = subproblem.judge(direction)
     if subproblem.caps != NO_CAPS:
@@ -102,15 +103,15 @@ def _walked(subproblem: Subproblem, start: Candidate, steps: int, effort: Effort
     short walk, which has no time to cool.
     """
     wrong = min(start.errors / unit, subproblem.size / 4)
-    heat = 0.45 + 0.28 * (wrong / subproblem.dimension) ** 0.46 * min(1.0, 7 / subproblem.dimension)
-    heat *= min(1.0, steps / (50 * subproblem.dimension * min(subproblem.dimension, 10))) ** 0.25
-    heat *= 1.5 ** effort.rng.uniform(-1, 1)
-    region = _region(subproblem, start.point)
-    found = anneal(region, start, steps, effort, heat=heat, unit=unit)
-    return found if region is subproblem else best_of(subproblem.judge(found.point), start)
+    temperature = 0.45 + 0.28 * (wrong / subproblem.dimension) ** 0.46 * min(1.0, 7 / subproblem.dimension)
+    temperature *= min(1.0, steps / (50 * subproblem.dimension * min(subproblem.dimension, 10))) ** 0.25
+    temperature *= 1.5 ** effort.rng.uniform(-1, 1)
+    near = _near_rows(subproblem, start.point)
+    found = anneal(near, start, steps, effort, heat=temperature, unit=unit)
+    return found if near is subproblem else best_of(subproblem.judge(found.point), start)
 
 
-def _region(subproblem: Subproblem, point: Floats) -> Subproblem:
+def _near_rows(subproblem: Subproblem, point: Floats) -> Subproblem:
     """The rows near the plane: those on which planes of nearly equal errors can disagree."""
     return subproblem.near(
         point, int(max(SAMPLE_ROWS, 8 * subproblem.size ** (2 / 3), 100 * subproblem.dimension))
@@ -119,24 +120,24 @@ def _region(subproblem: Subproblem, point: Floats) -> Subproblem:
 
 def _resampled(subproblem: Subproblem, point: Floats, effort: Effort) -> Candidate:
     """Another plane of about the same quality: descend under random weights, then under the true ones."""
-    region, rng = _region(subproblem, point), effort.rng
-    smoothed_rows = region.size / 10 * 2.5 ** rng.uniform(-1, 1)
-    noise = rng.exponential(size=region.size) ** rng.uniform(0.2, 0.8)
-    point = smoothed(replace(region, weights=region.weights * noise), point, smoothed_rows, effort)
-    return subproblem.judge(sharpened(region, point, smoothed_rows / 2, effort).point)
+    near, rng = _near_rows(subproblem, point), effort.rng
+    smoothed_rows = near.size / 10 * 2.5 ** rng.uniform(-1, 1)
+    noise = rng.exponential(size=near.size) ** rng.uniform(0.2, 0.8)
+    point = smoothed(replace(near, weights=near.weights * noise), point, smoothed_rows, effort)
+    return subproblem.judge(sharpened(near, point, smoothed_rows / 2, effort).point)
 
 
 def _rounds(subproblem: Subproblem, best: Candidate, effort: Effort) -> Iterator[Candidate]:
     """Shake the best plane, harder after each failure, and search from there."""
-    patience, steps = _patience_and_steps(subproblem, effort.budget)
+    max_stalls, steps = _stalls_and_steps(subproblem, effort.budget)
     short_steps = 2 * FIRST_WALK_STEPS * subproblem.dimension
     while short_steps < steps / 2:
         best = _walked(subproblem, best, short_steps, effort, subproblem.typical_weight(best.point))
         short_steps *= 2
         yield best
     failures = 0
-    for turn in range(MOST_ROUNDS * patience if patience > 1 else 1):
-        if failures >= patience or effort.expired:
+    for turn in range(MOST_ROUNDS * max_stalls if max_stalls > 1 else 1):
+        if failures >= max_stalls or effort.expired:
             return
         point = (
             _shaken(subproblem, best.point, failures, effort)
@@ -153,7 +154,7 @@ def _large_rounds(
     subproblem: Subproblem, sample: Subproblem, starts: list[Floats], effort: Effort
 ) -> Iterator[Candidate]:
     """Search a small sample from many starts, keep the best as the samples grow, then walk on all rows."""
-    rounds, steps = _patience_and_steps(subproblem, effort.budget * 2 / 3)
+    rounds, steps = _stalls_and_steps(subproblem, effort.budget * 2 / 3)
     shakes = range(1, min(rounds, MOST_STARTS))
     pool = [*starts, *(_shaken(sample, starts[0], k, effort) for k in shakes if not effort.expired)]
     while sample is not subproblem:
@@ -185,8 +186,8 @@ def _large_rounds(
         yield best
 
 
-def _patience_and_steps(subproblem: Subproblem, budget: float) -> tuple[int, int]:
-    """The rounds without a gain that end a search, and the steps of each."""
+def _stalls_and_steps(subproblem: Subproblem, budget: float) -> tuple[int, int]:
+    """How many stalls in a row end a search, and how many steps each round's walk takes."""
     rounds = min(5 + subproblem.dimension, 20) * budget
     steps = min(100 * subproblem.dimension**2, 24_000)
     cells = min(subproblem.size, max(800, 20 * subproblem.dimension)) * subproblem.dimension
@@ -194,7 +195,11 @@ def _patience_and_steps(subproblem: Subproblem, budget: float) -> tuple[int, int
 
 
 def _shaken(subproblem: Subproblem, point: Floats, strength: int, effort: Effort) -> Floats:
-    """A start in one of four neighbourhoods: the plane itself, tilted, peeled afresh, or anywhere."""
+    """The start of a round. As `strength` rises, it cycles through four ever wider neighbourhoods.
+
+    They are the plane itself, a tilted copy, a new fit that leaves out the rows that are most wrong, and a
+    nearly random plane.
+    """
     rng, kind = effort.rng, strength % 4
     if kind == 0:
         errors = subproblem.judge(point).errors

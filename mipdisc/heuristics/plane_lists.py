@@ -9,7 +9,7 @@ from mipdisc.geometry.polish import polish
 from mipdisc.heuristics.effort import Effort, Offer, Search
 from mipdisc.heuristics.embedding import Embedding
 from mipdisc.heuristics.one_plane import offer_quick_rule, plane_rules, plane_search
-from mipdisc.heuristics.sps_trees import Forest, Tree
+from mipdisc.heuristics.sps_trees import PlaneListSearch, Tree
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 
@@ -32,24 +32,27 @@ def tree_rules(
     start: Rule | None,
     effort: Effort,
 ) -> Iterator[Rule]:
-    """One plane first, then one more at a time, so that a run begins with the whole of any shallower run."""
+    """Find one plane, and then add one plane at a time.
+
+    A run thus begins by repeating every shallower run of the same seed, so more planes are never worse.
+    """
     for rule in plane_rules(single, start, effort.in_half_the_time()):
         yield rule
     kinds: tuple[bool | None, ...] = convex or (None,)
     trees = {kind: Tree((embedding.point(rule.planes[0]),), (not kind,)) for kind in kinds}
     stages = [(planes, kind) for planes in range(2, depth + 1) for kind in kinds]
     for planes, kind in stages:
-        forest = Forest(embedding.subproblem, kind)
+        search = PlaneListSearch(embedding.subproblem, kind)
         known = [trees[kind], *_as_trees(embedding, start, planes, kind)]
-        trees[kind] = min(map(forest.counted, known), key=lambda tree: tree.errors)
+        trees[kind] = min(map(search.counted, known), key=lambda tree: tree.errors)
         if embedding.subproblem.dimension == 1 or effort.expired or trees[kind].errors <= single.cancelled:
             return
-        # Polishing can gain a row by chance. A shallower run would end with it, so this one does it too.
+        # A shallower run would end by polishing this rule, which can gain a row. This run must not be worse.
         yield polish(
             embedding.problem, embedding.rule(trees[kind].points, trees[kind].gives), effort.deadline
         )
         stage = effort if (planes, kind) == stages[-1] else effort.in_half_the_time()
-        for tree in forest.search(trees[kind], planes, stage):
+        for tree in search.search(trees[kind], planes, stage):
             trees[kind] = tree
             yield embedding.rule(tree.points, tree.gives)
             if tree.errors <= single.cancelled:

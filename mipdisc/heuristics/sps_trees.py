@@ -17,13 +17,13 @@ from mipdisc.heuristics.effort import Effort
 from mipdisc.heuristics.plane import improve
 from mipdisc.heuristics.subproblem import NO_CAPS, RIGHT, Subproblem
 
-PASSES = 400  # over the planes, for each plane added, at budget 1
-PATIENCE = 4  # passes without a gain that end a descent
-EXPLORED_ROWS = 2_000  # rows; the shapes of trees for a larger table are tried on a sample
-ACCEPT_WORSE = 0.15  # how often the search goes on from a worse tree
-FINALISTS = 4  # of the sample's trees, those that are fitted to every row
-# The shares of its weight that an undecided row may count for (see `Forest._pass`).
-UNDECIDED_SHARES = (0.003, 0.005, 0.01, 0.02, 0.05, 0.5)
+PASSES = 400  # each improves every plane once; this many are made for each added plane, at budget 1
+MAX_STALLS = 4  # a descent ends after this many passes in a row without a gain
+SAMPLE_ROWS = 2_000  # trees for a larger table are first tried on a sample of this size
+ACCEPT_WORSE = 0.15  # the chance that the search continues from a tree that is worse than the current one
+FINALISTS = 4  # how many of the sample's best trees are then fitted to the whole table
+# The share of its weight that an indifferent row keeps is drawn from these (see `PlaneListSearch._pass`).
+INDIFFERENT_SHARES = (0.003, 0.005, 0.01, 0.02, 0.05, 0.5)
 
 
 class Tree(NamedTuple):
@@ -35,18 +35,18 @@ class Tree(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Forest:
-    """The rules of one kind for a subproblem: SPS trees, or regions that hold the class `convex`."""
+class PlaneListSearch:
+    """The search among SPS trees if `convex` is None, and otherwise among regions around that class."""
 
     subproblem: Subproblem
     convex: bool | None
 
     def search(self, shallower: Tree, depth: int, effort: Effort) -> Iterator[Tree]:
-        """Ever better rules of `depth` planes, from a good one that may have fewer."""
+        """Yield ever better rules of `depth` planes, starting from a good rule that may have fewer."""
         best = self.counted(shallower)
         sample = replace(
             self,
-            subproblem=self.subproblem.sample(max(EXPLORED_ROWS, 20 * self.subproblem.dimension), effort.rng),
+            subproblem=self.subproblem.sample(max(SAMPLE_ROWS, 20 * self.subproblem.dimension), effort.rng),
         )
         if sample.subproblem is self.subproblem:
             finds = self._explore(best, depth, effort)
@@ -59,6 +59,7 @@ class Forest:
                 yield best
 
     def counted(self, tree: Tree) -> Tree:
+        """The tree with its errors, which are infinite for an SPS tree with an impure upper leaf."""
         taken, arriving = self._taken(tree), np.ones(self.subproblem.size, dtype=bool)
         if self.convex is None:
             for leaving, gives in zip(taken[:-1], tree.gives, strict=False):
@@ -100,7 +101,7 @@ class Forest:
 
     def _grown(self, tree: Tree, depth: int, effort: Effort) -> Tree:
         """The tree with planes put in at random levels, each fitted to randomly weighted rows."""
-        rng, subproblem = effort.rng, self.subproblem.sample(EXPLORED_ROWS, effort.rng)
+        rng, subproblem = effort.rng, self.subproblem.sample(SAMPLE_ROWS, effort.rng)
         points, gives = list(tree.points), list(tree.gives)
         while len(points) < depth:
             level = rng.integers(len(points) + 1)
@@ -125,7 +126,7 @@ class Forest:
             yield tree
             failures = 0 if tree.errors < least else failures + 1
             least = min(least, tree.errors)
-            if failures >= PATIENCE or not least or effort.expired:
+            if failures >= MAX_STALLS or not least or effort.expired:
                 return
             wrong = self._wrong_from(tree, self._taken(tree))[0]
             raised = wrong * effort.rng.exponential(size=len(wrong)) * min(1.0, 5 / (1 + wrong.sum())) ** 0.5
@@ -134,8 +135,9 @@ class Forest:
     def _pass(self, tree: Tree, weights: Floats, effort: Effort) -> Tree:
         """Improve each plane on the rows that reach it.
 
-        A row is undecided if the later planes would treat it as this one can. It still counts a little,
-        which leaves those planes less to do.
+        A row is indifferent to a plane if it ends up right, or ends up wrong, on both sides of that plane.
+        Such a row keeps a small share of its weight. The plane then takes rows of its own class where that
+        costs nothing, which leaves fewer rows for the later planes.
         """
         subproblem, points = self.subproblem, list(tree.points)
         wrong, arriving = self._wrong_from(tree, self._taken(tree)), np.arange(subproblem.size)
@@ -147,11 +149,11 @@ class Forest:
             if not len(arriving) or effort.expired:
                 break
             own, caps = subproblem.positive[arriving] == gives, NO_CAPS
-            decided = wrong[level + 1][arriving] == own
+            matters = wrong[level + 1][arriving] == own
             if self.convex is None and level < len(points) - 1:
-                decided, caps = decided | ~own, (0.0, math.inf) if gives else (math.inf, 0.0)
-            share = UNDECIDED_SHARES[effort.rng.integers(len(UNDECIDED_SHARES))]
-            costs = weights[arriving] * np.where(decided, 1.0, share)
+                matters, caps = matters | ~own, (0.0, math.inf) if gives else (math.inf, 0.0)
+            share = INDIFFERENT_SHARES[effort.rng.integers(len(INDIFFERENT_SHARES))]
+            costs = weights[arriving] * np.where(matters, 1.0, share)
             part = replace(subproblem.only(arriving), weights=costs, caps=caps)
             points[level] = improve(part, points[level], steps, effort, unit).point
             arriving = arriving[(part.rows @ points[level] > RIGHT) != own]

@@ -1,7 +1,8 @@
 """The vertex walk: simulated annealing over the planes that pass through as many rows as a plane can.
 
-The walk runs in batches of pivots. Each batch starts from a fresh tableau on a window: the rows that are
-nearest to the plane.
+A step is a simplex pivot, made by the kernel in `pivots.py`. This module runs the steps in batches. A batch
+looks only at a window, the rows nearest to the plane, since a few pivots cannot reach the others. Each batch
+builds its tableau anew, which also clears the rounding errors of earlier pivots.
 """
 
 import math
@@ -13,9 +14,9 @@ from mipdisc.heuristics import pivots
 from mipdisc.heuristics.effort import Effort
 from mipdisc.heuristics.subproblem import Candidate, Subproblem
 
-BATCH_STEPS = 1_000  # steps between two fresh tableaux, which also bounds the drift of rounding
+BATCH_STEPS = 1_000  # the steps in a batch, unless the table is wide
 BATCH_CELLS = 2e8  # the most table cells that a batch reads, so that the deadline is polled
-TRUST_RADIUS = 0.6  # how far a batch may move, relative to where rows outside its window begin to cross
+TRUST_RADIUS = 0.6  # how far a batch may move, as a share of the distance to rows outside its window
 
 
 def anneal(

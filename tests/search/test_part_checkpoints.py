@@ -14,7 +14,7 @@ from mipdisc.runs.engines.parts import PartSearch
 from mipdisc.search import workers
 from mipdisc.search.parts import boxes, coordinator
 from mipdisc.search.parts.saving import KINDS
-from tests import FIXTURES
+from tests import FIXTURES, badly_scaled
 from tests.search.test_parts import BOXES, CONFLICTS, assert_proves, cold, searched, tied_table
 from tests.search.test_search import noisy_table
 
@@ -77,6 +77,7 @@ def test_every_kind_of_part_is_saved_and_resumed(in_short_runs, tmp_path, monkey
         (mixed_table(max_features=2, signs={"d": "+"}), {"boxes_above": CONFLICTS, "cells": True}),
         (mixed_table(max_features=2, integer_weights=2, max_error_rate={True: 0.1}), {}),
         (Problem(*tied_table(1, rows=200)[:2]), {}),
+        (Problem(*badly_scaled.table("both", 0, rows=1_000)[:2]), {"boxes_above": BOXES}),
     ]
     kinds = set()
     for number, (problem, options) in enumerate(cases):
