@@ -85,7 +85,7 @@ def condition(
         pinned = _pinned(sample, signs)
         free = [j for j in free if not pinned[j]]
     combinations: dict[int, Combination] = {}
-    noise = []
+    noise: list[int] = []
     if found := _nearly_dependent(sample, free):
         sample, combinations, noise = found
     everywhere = [j for j in noise if not signs[j] and sample.is_noise_everywhere(combinations[j])]
