@@ -1,4 +1,4 @@
-"""The kernels' cache, end to end on a small package of its own."""
+"""Kernels' machine code on disk, end to end on a small package of its own."""
 
 import os
 import shutil
@@ -7,85 +7,99 @@ import sys
 
 import pytest
 
-from mipdisc import compiled
+from mipdisc.processors import PORTABLE_ENVIRONMENT, PORTABLE_LEVEL
 
 SOURCES = {
-    "__init__.py": "",
+    "__init__.py": "__version__ = '1'\n",
     "constants.py": "STEP = 1\n",
-    "engine/__init__.py": "",
-    "engine/callee.py": """
-from toy.compiled import kernel
-from ..constants import STEP
+    "callee.py": """
+from typing import NamedTuple
+from mipdisc.compiled import kernel
+from .constants import STEP
+
+class Pair(NamedTuple):
+    low: int
+    high: int
 
 @kernel
-def step(x):
-    return x + STEP
+def step(pair):
+    "A docstring."
+    return pair.low + STEP
 """,
-    "engine/caller.py": """
-from toy.compiled import kernel
-from toy.engine import (  # a comment (with brackets)
-    callee,
-)
+    "caller.py": """
+from mipdisc.compiled import kernel
+from toy import callee
 
 @kernel
-def twice(x):
-    return 2 * callee.step(x)
+def twice(pair):
+    return 2 * callee.step(pair)
 """,
-    "unrelated.py": "from toy.constants import STEP\n",
 }
-RUN = "from toy.engine.caller import twice; print(twice(10), len(twice.stats.cache_hits))"
-SMALL_FILES = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000)); "
+RUN = """
+from toy.caller import callee, twice
+print(twice(callee.Pair(low=10, high=50)), len(twice.stats.cache_hits))
+"""
+LOADED, COMPILED = "loaded", "compiled"
 
 
 @pytest.fixture
 def toy(tmp_path):
-    (tmp_path / "toy" / "engine").mkdir(parents=True)
+    (tmp_path / "toy").mkdir()
     for name, text in SOURCES.items():
         (tmp_path / "toy" / name).write_text(text)
-    shutil.copy(compiled.__file__, tmp_path / "toy")
     return tmp_path / "toy"
 
 
-def run(toy, first=""):
-    """The kernel's value, and whether it came from the cache."""
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(toy.parent / "cache")}
+def run(toy, first="", **environment):
+    """The kernel's value in a new process, and how that process got its machine code."""
+    environment = {name: value for name, value in os.environ.items() if "NUMBA_" not in name} | environment
     printed = subprocess.check_output([sys.executable, "-Bc", first + RUN], cwd=toy.parent, env=environment)
     value, hits = map(int, printed.split())
-    return value, bool(hits)
+    return value, LOADED if hits else COMPILED
 
 
 def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-def test_a_kernel_is_compiled_again_exactly_when_its_sources_change(toy):
-    assert run(toy) == (22, False)
-    files = len(list(toy.parent.rglob("*.nb?")))
-    edit(toy / "unrelated.py", "STEP", "STEP as OTHER")
-    assert run(toy) == (22, True)
-    edit(toy / "engine" / "callee.py", "x + STEP", "x - STEP")
-    assert run(toy) == (18, False)
-    edit(toy / "constants.py", "1", "2")
-    assert run(toy) == (16, False)
-    edit(toy / "compiled.py", '"nogil": True', '"nogil": False')
-    assert run(toy) == (16, False)
-    assert len(list(toy.parent.rglob("*.nb?"))) == files
+def test_a_kernel_is_compiled_again_exactly_when_its_code_would_change(toy):
+    assert run(toy) == (22, COMPILED)
+    edit(toy / "callee.py", '"A docstring."', '"Another docstring."\n    # And a comment.')
+    assert run(toy) == (22, LOADED)
+    edit(toy / "callee.py", "low: int\n    high: int", "high: int\n    low: int")
+    assert run(toy) == (22, COMPILED)
+    edit(toy / "callee.py", "+ STEP", "- STEP")
+    assert run(toy) == (18, COMPILED)
+    assert len(list(toy.rglob("*.nbc"))) == 1
 
 
-def test_a_failed_write_of_the_cache_neither_ends_the_run_nor_revives_old_code(toy):
+def test_a_failed_write_neither_ends_the_run_nor_revives_old_code(toy):
     pytest.importorskip("resource")
     run(toy)
     edit(toy / "constants.py", "1", "2")
-    assert run(toy, SMALL_FILES) == (24, False)
-    assert run(toy) == (24, False)
+    small_files = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))"
+    assert run(toy, small_files) == (24, COMPILED)
+    assert run(toy) == (24, COMPILED)
 
 
-@pytest.mark.parametrize(
-    "damage", [lambda _: b"", lambda old: old[:-99], lambda old: old.replace(b"\x48", b"\xcc")]
-)
-def test_a_damaged_cache_costs_one_compilation(toy, damage):
+def test_a_damaged_file_costs_one_compilation(toy):
     run(toy)
-    for path in toy.parent.rglob("*.nb?"):
-        path.write_bytes(damage(path.read_bytes()))
-    assert run(toy) == (22, False)
-    assert run(toy) == (22, True)
+    (path,) = toy.rglob("*.nbc")
+    for damaged in (b"", path.read_bytes().replace(b"\x48", b"\xcc")):
+        path.write_bytes(damaged)
+        assert run(toy) == (22, COMPILED)
+    assert run(toy) == (22, LOADED)
+
+
+@pytest.mark.skipif(PORTABLE_LEVEL == "generic", reason="every such processor suits the portable code")
+def test_shipped_code_never_runs_on_an_unsuitable_processor_or_for_a_changed_source(toy):
+    run(toy, **PORTABLE_ENVIRONMENT)
+    shutil.move(toy / "__pycache__", toy / "_kernels")
+    suitable = "import llvmlite.binding as b; raise SystemExit(not b.get_host_cpu_features()['avx2'])"
+    if subprocess.run([sys.executable, "-c", suitable], check=False).returncode:
+        pytest.skip("this processor is below the portable level")
+    assert run(toy) == (22, LOADED)
+    assert run(toy, NUMBA_ENABLE_AVX="0") == (22, COMPILED)
+    assert run(toy, "import numba; numba.__version__ += '.post1'") == (22, COMPILED)
+    edit(toy / "constants.py", "1", "2")
+    assert run(toy) == (24, COMPILED)
