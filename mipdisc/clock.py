@@ -5,9 +5,12 @@ the first run of a process, and the first run should get as much time to search 
 """
 
 import os
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
 
 
 class _Clock:
@@ -55,3 +58,11 @@ def not_counted() -> Iterator[None]:
         yield
     finally:
         resume()
+
+
+def imported(module: str) -> Any:
+    """A large library that few runs need, imported now that it is needed and outside the time limit."""
+    if module in sys.modules:
+        return import_module(module)  # it waits if another thread is still importing the module
+    with not_counted():
+        return import_module(module)

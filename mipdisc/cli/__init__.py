@@ -1,5 +1,7 @@
 """The `mipdisc` command. Its modules import the heavy libraries only once a command runs."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -12,7 +14,7 @@ from typing import Annotated
 import typer
 
 import mipdisc
-from mipdisc.cli import cards, comparing, exchange, fitting, saved
+from mipdisc.cli import cards, comparing, compiling, exchange, fitting, saved
 from mipdisc.cli.groups import with_groups
 from mipdisc.cli.output import say
 from mipdisc.errors import InputError, MipdiscWarning, MissingDependencyError
@@ -32,6 +34,7 @@ for _command in (
     exchange.export,
     exchange.read_solution,
     exchange.solvers,
+    compiling.compile,
 ):
     app.command(short_help=str(_command.__doc__).partition("\n")[0])(with_groups(_command))
 
@@ -76,6 +79,10 @@ def program() -> int:
     signal.signal(signal.SIGTERM, _as_ctrl_c)
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
         signal.signal(signal.SIGHUP, _hang_up)
+    # Imports make many objects and no garbage. Searching them for garbage, again and again and once more at
+    # exit, would take a fifth of a small command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     return main()
 
 

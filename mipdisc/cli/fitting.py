@@ -22,7 +22,7 @@ from mipdisc.cli.flags import (
     switch,
 )
 from mipdisc.cli.output import holding_warnings, print_json, report, require_outputs
-from mipdisc.cli.progress import RunProgress, fold_progress, status_line
+from mipdisc.cli.progress import RunProgress, progress_bar, status_line
 from mipdisc.errors import InputError, import_extra
 
 
@@ -120,7 +120,7 @@ def evaluate(
             scores = mipdisc.evaluate(
                 folds=int(folds) if folds.isdecimal() else folds,
                 baselines=baselines,
-                progress=fold_progress(show),
+                progress=progress_bar(show, "folds"),
                 **arguments,
             )
     if as_json:

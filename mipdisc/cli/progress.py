@@ -33,14 +33,14 @@ class RunProgress(ProgressLine):
         super().__init__(show, (lambda message: None) if quiet else say)
 
 
-def fold_progress(show: Callable[[str], None]) -> Callable[[int, int], None]:
-    """A `progress=` callback for `evaluate`."""
+def progress_bar(show: Callable[[str], None], unit: str) -> Callable[[int, int], None]:
+    """A `progress=` callback that takes how many of the units, such as folds, are done and their total."""
     began = time.monotonic()
 
     def listen(done: int, total: int) -> None:
         spent = time.monotonic() - began
         left = f", about {duration(spent * (total - done) / done)} left" if 0 < done < total else ""
-        show(f"[{'#' * (30 * done // total):-<30}] {done} of {total} folds, {duration(spent)}{left}")
+        show(f"[{'#' * (30 * done // total):-<30}] {done} of {total} {unit}, {duration(spent)}{left}")
 
     return listen
 

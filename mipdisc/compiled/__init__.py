@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, overload
+from typing import Any, ClassVar, TypeVar, overload
 
 from numba.core import config, sigutils
 from numba.core.compiler_lock import global_compiler_lock
@@ -25,7 +25,7 @@ from mipdisc.run_log import announce
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-BYTECODE_PER_SECOND = 3_000  # roughly how fast one core compiles, for the estimate that users are given
+BYTECODE_PER_SECOND = 2_000  # roughly how fast one core compiles, for the estimate that users are given
 
 
 @overload
@@ -48,11 +48,14 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
 class Kernel(CPUDispatcher):
     """A function that loads or compiles its machine code, with that of its callees, when Python calls it."""
 
+    declared: ClassVar[list["Kernel"]] = []
+
     def __init__(self, py_func: Any, locals: dict[str, Any], targetoptions: dict[str, Any]) -> None:
         super().__init__(py_func, locals, targetoptions)
         self._cache: Any = _Cache(self)
-        self.files: list[Path] = []  # the stored machine code that was loaded or saved
+        self.files: dict[Any, Path | None] = {}  # where the code for each set of argument types is stored
         self.until_compiled = ExitStack()
+        self.declared.append(self)
 
     @cached_property
     def callee(self) -> Callee:
@@ -77,7 +80,8 @@ class _Cache:
         self.kernel = kernel
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        fingerprint = Fingerprint(self.kernel, sigutils.normalize_signature(sig)[0])
+        argument_types = sigutils.normalize_signature(sig)[0]
+        fingerprint = Fingerprint(self.kernel, argument_types)
         self.stored = StoredKernel(fingerprint, target_context)
         if (code := self.stored.load()) is None:
             _announce(fingerprint, will_be_kept=self.stored.destination is not None)
@@ -85,7 +89,7 @@ class _Cache:
             self.kernel.until_compiled.enter_context(self.stored.locked())
             code = self.stored.load()
         if code is not None:
-            self._note_file()
+            self.kernel.files[argument_types] = self.stored.file
         elif gc.isenabled():  # Numba makes millions of small objects, and little of that is garbage
             gc.disable()
             self.kernel.until_compiled.callback(gc.enable)
@@ -93,11 +97,7 @@ class _Cache:
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         self.stored.save(cres)
-        self._note_file()
-
-    def _note_file(self) -> None:
-        if self.stored.file:
-            self.kernel.files.append(self.stored.file)
+        self.kernel.files[cres.signature.args] = self.stored.file
 
 
 def _announce(fingerprint: Fingerprint, will_be_kept: bool) -> None:

@@ -1,5 +1,7 @@
 """Benchmark tables: those of Hansen and Karam (2005), a few more from UCI, and generated clusters."""
 
+from pathlib import Path
+
 import pandas as pd
 
 from mipdisc.datasets.clusters import ndc
@@ -30,8 +32,6 @@ def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
 
 
 def _iris() -> tuple[pd.DataFrame, pd.Series]:
-    from sklearn.datasets import load_iris
-
-    features, species = load_iris(return_X_y=True, as_frame=True)
-    columns = ["sepal_length", "sepal_width", "petal_length", "petal_width"]
-    return features.set_axis(columns, axis=1), species == 1  # versicolor
+    """Anderson's measurements, as Fisher (1936) printed them and as R and scikit-learn have them."""
+    table = pd.read_csv(Path(__file__).with_name("iris.csv"), float_precision="round_trip")
+    return table.drop(columns="species"), table["species"] == "versicolor"

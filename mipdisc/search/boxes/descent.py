@@ -30,7 +30,6 @@ MOST_PAIRED_ROWS = 4_000  # in larger boxes, pairs save less time than they take
 PAIR_WORK = 40  # for each row
 
 
-@kernel(_nrt=False, no_cfunc_wrapper=True)
 def halve(path: Path, level: int, second: bool, whole_axes: int, low: Floats, high: Floats) -> None:
     """Put a child of the box at `level` in `low` and `high`. The first is the one nearer to 0."""
     for axis in range(len(low)):
@@ -42,6 +41,9 @@ def halve(path: Path, level: int, second: bool, whole_axes: int, low: Floats, hi
             low[axis] = np.floor(middle) + 1 if axis < whole_axes else middle
         else:
             high[axis] = np.floor(middle) if axis < whole_axes else middle
+
+
+_compiled_halve = scalar_subkernel(halve)  # Python calls `halve` too seldom to need machine code for it
 
 
 @scalar_subkernel
@@ -128,7 +130,7 @@ def descend(
             height = top
             continue
         path.waiting[top] -= 1
-        halve(path, top, not path.waiting[top], n * layout.whole, path.low[level], path.high[level])
+        _compiled_halve(path, top, not path.waiting[top], n * layout.whole, path.low[level], path.high[level])
         progress[NODES] += 1
         progress[WORK] += 100 * len(layout.starts) + (1.5 + 0.25 * n) * path.undecided[top]
         bound = _bound(layout, path, scratch, level, limit)
