@@ -7,8 +7,8 @@ from mipdisc.deadline import Deadline
 from mipdisc.geometry.separation import separate
 from mipdisc.rule.base import above
 
-NEAR_ROWS = 8  # for each feature; the rows nearest to the plane mostly suffice to show that a term is needed
-LATE_CELLS = 5_000_000  # that the remaining attempts may still read once the time is up
+NEAR_ROWS = 3  # for each term: how many rows join the working set at a time
+LATE_CELLS = 20_000  # on more, no term is dropped once the time is up
 
 
 def without_idle_terms(
@@ -19,28 +19,44 @@ def without_idle_terms(
     No single term can then be dropped, although a plane on other features may have fewer terms. The given
     plane must have the rows of `sides` above it, and the other rows below.
     """
-    if sides.all() or not sides.any():
+
+    def is_late() -> bool:
+        return deadline is not None and deadline.expired and points.size > LATE_CELLS
+
+    if np.count_nonzero(weights) <= 1 or sides.all() or not sides.any() or is_late():
         return weights, offset
     features = np.flatnonzero((weights != 0) & (np.ptp(points, axis=0) > 0))
     centre = np.median(points[:, features], axis=0)
     spread = np.abs(points[:, features] - centre).mean(axis=0)
     signed = np.column_stack([(points[:, features] - centre) / spread, np.ones(len(points))])
     signed *= (np.where(sides, 1.0, -1.0) / np.linalg.norm(signed, axis=1))[:, None]
-    used, untried = np.ones(len(features) + 1, dtype=bool), set(range(len(features)))
-    while untried and used.sum() > 2:
-        weakest = min(untried, key=lambda j: abs(weights[features[j]]) * spread[j])
-        untried.remove(weakest)
-        fewer, distances = used & (np.arange(len(used)) != weakest), np.abs(points @ weights - offset)
-        near = np.argsort(distances)[: NEAR_ROWS * int(used.sum())]
-        direction = separate(signed[near][:, fewer], deadline=deadline).direction
-        if direction is not None and len(near) < len(points):
-            direction = separate(signed[:, fewer], priority=distances, deadline=deadline).direction
-        if direction is not None:
+    working = np.zeros(len(points), dtype=bool)
+    working[np.argsort(np.abs(points @ weights - offset))[: NEAR_ROWS * signed.shape[1]]] = True
+    used, untried = np.ones(len(features) + 1, dtype=bool), list(range(len(features)))
+    while untried and used.sum() > 2 and not is_late():
+        untried.remove(weakest := min(untried, key=lambda j: abs(weights[features[j]]) * spread[j]))
+        fewer = used & (np.arange(len(used)) != weakest)
+        if (direction := _separating(signed, fewer, working, deadline)) is not None:
             shorter = np.zeros(len(weights))
-            shorter[features[fewer[:-1]]] = direction[:-1] / spread[fewer[:-1]]
+            shorter[features] = direction[:-1] / spread
             moved = float(shorter[features] @ centre - direction[-1])
             if np.array_equal(above(shorter, moved, points), sides):
                 used, weights, offset = fewer, shorter, moved
-        if deadline and deadline.expired and len(untried) * points.size > LATE_CELLS:
-            break
     return weights, offset
+
+
+def _separating(signed: Floats, used: Mask, working: Mask, deadline: Deadline | None) -> Floats | None:
+    """A direction on the used coordinates that gets every row right, or None if none is found.
+
+    It solves for the `working` rows, and adds the rows that it gets wrong to that mask. The few rows that show
+    one term to be needed mostly show it for the next term too.
+    """
+    direction = np.zeros(len(used))
+    while (found := separate(signed[working][:, used], deadline=deadline).direction) is not None:
+        direction[used] = found
+        scores = signed @ direction
+        wrong = np.flatnonzero((scores <= 0) & ~working)
+        if not len(wrong):
+            return direction
+        working[wrong[np.argsort(scores[wrong])[: NEAR_ROWS * len(found)]]] = True
+    return None

@@ -16,6 +16,7 @@ from mipdisc.heuristics.subproblem import Subproblem
 from mipdisc.heuristics.subsets import Screen
 
 WALK_STEPS = 30  # for each dimension
+MOST_CHOOSING_ROWS = 25_000  # on more rows, a split keeps the columns that a sample chose
 
 
 class Sides(NamedTuple):
@@ -101,7 +102,8 @@ class SplitMoves:
         cut = self._walked(cut, sides)
         yield cut
         columns = cut.columns
-        if len(self.columns) == 1 or not (self.is_sparse or self.limit < len(self.columns)):
+        has_choice = len(self.columns) > 1 and (self.is_sparse or self.limit < len(self.columns))
+        if not has_choice or len(self.spaces.rows) > MOST_CHOOSING_ROWS:
             return
         near = self._near(cut, sides)
         screen = self._screen(near)
