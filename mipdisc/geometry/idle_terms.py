@@ -48,8 +48,8 @@ def without_idle_terms(
 def _separating(signed: Floats, used: Mask, working: Mask, deadline: Deadline | None) -> Floats | None:
     """A direction on the used coordinates that gets every row right, or None if none is found.
 
-    It solves for the `working` rows, and adds the rows that it gets wrong to that mask. The few rows that show
-    one term to be needed mostly show it for the next term too.
+    It solves for the `working` rows, and adds the rows that it gets wrong to that mask. The few rows that
+    show one term to be needed mostly show it for the next term too.
     """
     direction = np.zeros(len(used))
     while (found := separate(signed[working][:, used], deadline=deadline).direction) is not None:

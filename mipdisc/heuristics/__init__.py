@@ -2,7 +2,8 @@
 
 Read `finder.py` first: its `find_rule` runs any of them and recounts what they find. The local search that
 they share is the vertex walk of `walk.py`. `plane.py` repeats it to find one plane, and the searches for
-trees and machines use it to improve one plane at a time.
+trees use it to improve one plane at a time. `joint_walk.py` is the same walk on several classes at once.
+Machines and oblique trees share the outer loop in `tournament.py`.
 """
 
 from mipdisc.heuristics.effort import Method

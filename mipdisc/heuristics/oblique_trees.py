@@ -7,8 +7,8 @@ all the splits. One start is always the best tree of one-column splits that we c
 
 A readable tree also pays for each term of a split beyond the first. One more free weight saves some training
 errors by chance alone, and for a plane with the fewest errors that number grows with the cube root of the
-errors (Kim and Pollard, 1990). So the price of a term is in proportion to that cube root. The cost in
-`_with_terms` is the one function of the errors and the terms that makes this trade at every number of errors.
+errors. So the price of a term is in proportion to that cube root. `_with_terms` gets that trade at every
+number of errors by raising the errors to the power 2/3, whose slope is one over their cube root.
 """
 
 import itertools
@@ -63,9 +63,10 @@ def oblique_search(
     first, is_finished = one_column_tree(
         problem, family, rows, _counts(rows, rows_per_weight), quota, deadline
     )
-    offer(first)
+    if not family.split_price or effort.expired:  # the caller compares errors, and would not see the price
+        offer(first)
     if is_goal and is_finished and family.min_leaf == 1 and lists_every_split(rows.points, problem.column_of):
-        return lambda effort: iter(())
+        return lambda effort: iter([first])
     search_on = partial(_TreeSearch, problem, family, term_price, rows_per_weight)
     given = [first, start] if start else [first]
     return partial(tournament_rules, search_on, rows, given, only_last=bool(family.split_price or term_price))

@@ -119,9 +119,19 @@ def test_a_broken_or_untested_contree_gives_a_warning_and_no_bound(
     (record := tmp_path / f"pycontree-{version}.dist-info").mkdir()
     (record / "METADATA").write_text(f"Name: pycontree\nVersion: {version}\n")
     if source:
-        (tmp_path / "pycontree.py").write_text(source)
+        (package := tmp_path / "pycontree").mkdir()
+        (package / "__init__.py").touch()
+        (package / "ccontree.py").write_text(source)
     monkeypatch.syspath_prepend(tmp_path)
     X, y, _ = class_table(0, rows=60, features=3, levels=30)
     with pytest.warns(MipdiscWarning, match=cause):
         result = mipdisc.fit(X, y, depth=2, budget=0.01, **ONE_COLUMN)
     assert (result.errors, result.lower_bound) == (best_one_column_tree(X, y, np.ones(60), 2), 0)
+
+
+def test_without_the_extra_the_tree_is_the_same_and_the_status_names_the_extra(monkeypatch):
+    monkeypatch.setattr("mipdisc.solvers.contree.installed_version", lambda: None)
+    X, y, _ = class_table(0, rows=60, features=3, levels=30)
+    result = mipdisc.fit(X, y, depth=2, **ONE_COLUMN)
+    assert (result.errors, result.status) == (best_one_column_tree(X, y, np.ones(60), 2), "stopped")
+    assert "[trees]" in result.stop_reason

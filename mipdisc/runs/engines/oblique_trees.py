@@ -9,6 +9,7 @@ import numpy as np
 from mipdisc.arrays import Ints
 from mipdisc.bounds import Bound
 from mipdisc.deadline import Deadline
+from mipdisc.errors import extra_command
 from mipdisc.families import NotInFamilyError
 from mipdisc.families.oblique_trees import ObliqueTrees
 from mipdisc.geometry.frame import OutOfTime
@@ -65,6 +66,16 @@ class OneColumnProof(Engine):
                 deadline.log.report(incumbent=problem.errors(incumbent or tree))
         ending = Ending.STOPPED.unless_expired(deadline)
         return Outcome(rule=incumbent, ending=ending, bound=bound, solver="contree")
+
+
+@dataclass(frozen=True)
+class ContreeMissing(Engine):
+    """Says why a tree of one-column splits was not proved."""
+
+    def run(self, question: Question, incumbent: BaseRule | None, deadline: Deadline) -> Outcome:
+        ending = Ending.STOPPED.unless_expired(deadline)
+        reason = f"a proof needs ConTree: {extra_command('trees')}" if ending is Ending.STOPPED else None
+        return Outcome(rule=incumbent, ending=ending, stop_reason=reason)
 
 
 def contree_can_bound(problem: Problem) -> bool:

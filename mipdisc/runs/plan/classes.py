@@ -9,7 +9,7 @@ from mipdisc.geometry.rows import distinct_rows
 from mipdisc.heuristics.oblique_trees import readable_search
 from mipdisc.runs.engines.class_bounds import ClassPairs, RowCountBound
 from mipdisc.runs.engines.heuristic import ConstantRule, Heuristic, Restarts
-from mipdisc.runs.engines.oblique_trees import OneColumnProof, ReadableTree, contree_can_bound
+from mipdisc.runs.engines.oblique_trees import ContreeMissing, OneColumnProof, ReadableTree, contree_can_bound
 from mipdisc.runs.plan.models import MANY_COEFFICIENTS, mip, model_steps, start_steps
 from mipdisc.runs.plan.request import Request
 from mipdisc.runs.steps import UNPROVED, Step
@@ -41,6 +41,8 @@ def oblique_steps(request: Request) -> list[Step]:
     steps = _steps(request, _asks_for_tree_model(request), FEW_WRONG if is_in_reach else 0)
     if not _suits_contree(request):
         return steps
+    if not contree.installed_version():
+        return [*steps, replace(steps[-1], engine=ContreeMissing())]
     first = [Step(Heuristic(request.heuristic, BUDGET_BEFORE_CONTREE), 0.2)] if request.runs_heuristic else []
     proof = [Step(RowCountBound()), Step(OneColumnProof(), CONTREE_SHARE, if_wrong=UNPROVED)]
     return [*first, *proof, *(replace(step, if_wrong=step.if_wrong or UNPROVED) for step in steps)]
@@ -71,9 +73,7 @@ def _asks_for_tree_model(request: Request) -> bool:
 def _suits_contree(request: Request) -> bool:
     if request.is_cold or _asks_for_tree_model(request) or request.problem.constraints.max_features != 1:
         return False
-    return (
-        bool(contree.installed_version()) and not request.is_one_point and contree_can_bound(request.problem)
-    )
+    return not request.is_one_point and contree_can_bound(request.problem)
 
 
 def _steps(request: Request, asks_for_model: bool, few_wrong: int) -> list[Step]:

@@ -3,16 +3,23 @@
 It reads `ranks.npy` and `classes.npy`, and prints its tree. END is the time of day at which it must stop.
 """
 
+import importlib.util
 import math
 import sys
 import time
-import warnings
 from typing import Any
 
 import numpy as np
-from pycontree import ConTree
 
 from mipdisc.solvers.workers import Reporter
+
+
+def compiled_module() -> Any:
+    """ConTree without its estimator, whose import of scikit-learn would take longer than most proofs."""
+    spec = importlib.util.find_spec("pycontree")
+    assert spec
+    sys.modules["pycontree"] = importlib.util.module_from_spec(spec)
+    return importlib.import_module("pycontree.ccontree")
 
 
 def nested(tree: Any) -> list[Any] | None:
@@ -24,13 +31,15 @@ def nested(tree: Any) -> list[Any] | None:
 
 
 def main(depth: int, end: float) -> None:
-    ranks, classes = np.load("ranks.npy"), np.load("classes.npy")
-    solver = ConTree(max_depth=depth, time_limit=min(max(end - time.time(), 0.0), 1e9))
-    with warnings.catch_warnings(record=True) as raised:  # a warning is its only sign of running out of time
-        warnings.simplefilter("always", UserWarning)
-        solver.fit(ranks, classes)
-    is_late = any(warning.category is UserWarning for warning in raised) or time.time() >= end
-    Reporter().say(tree=nested(solver.get_tree()), is_proved=not is_late)
+    contree = compiled_module()
+    config = contree.Config()
+    config.max_depth, config.max_gap, config.max_gap_decay, config.complexity_cost = depth, 0, 0.0, 0.0
+    config.use_upper_bound, config.sort_gini, config.verbose = True, True, False
+    ranks = np.ascontiguousarray(np.load("ranks.npy"), dtype=np.float64)
+    classes = np.load("classes.npy").astype(np.intc)
+    tree = contree.solve(ranks, classes, config, max(end - time.time(), 0.0))
+    # At its time limit ConTree returns its best tree so far, with no other sign that it did not finish.
+    Reporter().say(tree=nested(tree), is_proved=config.is_within_time_limit())
 
 
 if __name__ == "__main__":
