@@ -8,10 +8,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from mipdisc.moved import add_aliases
+from mipdisc.pyomo_plugin import register_solver
 
 __version__ = "0.2.0"
 
 add_aliases()
+register_solver()
 
 if TYPE_CHECKING:
     from mipdisc import datasets, formulations, plots

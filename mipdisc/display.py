@@ -71,8 +71,13 @@ def _facts(result: Any) -> Iterable[tuple[str, str]]:
             yield "", f"class {printable(tally.label)}: {leaf_text(tally)}"
     if result.status != "infeasible":
         yield "lower bound", amount(result.lower_bound)
+    meaning = _MEANINGS[result.status]
+    if result.objective not in (None, result.errors):
+        bound = "none" if result.objective_bound is None else amount(result.objective_bound)
+        yield "objective", f"{amount(result.objective)}, bound {bound}"
+        meaning = meaning.replace("makes fewer errors", "has a better objective")
     reason = f" ({printable(result.stop_reason)})" if result.stop_reason else ""
-    yield "status", f"{result.status}{reason}: {_MEANINGS[result.status]}"
+    yield "status", f"{result.status}{reason}: {meaning}"
     if result.certified is not None:
         yield "certificate", "checked: it proves the lower bound" if result.certified else "not confirmed"
     if result.model_objective is not None or result.model_bound is not None:

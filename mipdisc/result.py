@@ -64,6 +64,9 @@ class Result:
         lower_bound: No rule of the requested kind has fewer errors; 0 when nothing is known.
         status: "optimal" exactly when `errors` equals `lower_bound`. Otherwise "optimal_for_model",
             "heuristic", "time_limit", "interrupted", "stopped" (see `stop_reason`) or "infeasible".
+        objective: The rule's value under the objective that was optimised. It equals `errors` unless the
+            model has another objective. The status is then "optimal" exactly when it meets `objective_bound`.
+        objective_bound: No rule of the requested kind has a better objective; None when nothing is known.
         model_objective: The solver's best objective for the formulation as written.
         model_bound: The solver's bound for the formulation as written.
         classes: The mistakes by true class, in the order of the problem's labels. Each has a `label`,
@@ -83,6 +86,8 @@ class Result:
     lower_bound: float
     status: str
     stop_reason: str | None = None
+    objective: float | None = None
+    objective_bound: float | None = None
     model_objective: float | None = None
     model_bound: float | None = None
     classes: tuple[Tally, ...] = ()

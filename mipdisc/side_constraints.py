@@ -17,6 +17,7 @@ from mipdisc.encoding import Column
 from mipdisc.errors import InputError, require_whole
 
 _SIGNS: dict[object, int] = {1: 1, "+": 1, -1: -1, "-": -1}
+ROUNDING = 2.0**-51  # of a product of two doubles, each of which stands for a decimal
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +35,14 @@ class PlaneConstraints:
         return bool(self.equal[:, -1].any() or self.at_least[:, -1].any())
 
     def allow(self, plane: Floats) -> bool:
-        """Decided in exact arithmetic, on the shortest decimal spelling of each number."""
-        return all(_exact_product(row, plane) == 0 for row in self.equal) and all(
-            _exact_product(row, plane) >= 0 for row in self.at_least
+        """Decided in exact arithmetic, on the shortest decimal spelling of each number.
+
+        A factor such as 1/3 is itself rounded, and no plane of doubles may keep it exactly. So a constraint
+        may be missed by the rounding error of its terms, which is below their 15th digit.
+        """
+        rows = (*self.equal, *-self.equal, *self.at_least)
+        return all(
+            _exact_product(row, plane) >= -ROUNDING * float(np.abs(row) @ np.abs(plane)) for row in rows
         )
 
 

@@ -91,14 +91,14 @@ COLUMNS
      E(1) c_u_lower_face(1)_ 2
      E(1) c_e_one_face_ 1
 RHS
-     RHS c_l_above(3)_ 0
-     RHS c_l_above(5)_ 0
-     RHS c_l_above(6)_ 0
-     RHS c_u_below(0)_ 0
-     RHS c_u_below(1)_ 0
-     RHS c_u_below(2)_ 0
-     RHS c_u_below(4)_ 0
-     RHS c_u_below(7)_ 0
+     RHS c_l_above(3)_ 0.0001
+     RHS c_l_above(5)_ 0.0001
+     RHS c_l_above(6)_ 0.0001
+     RHS c_u_below(0)_ -0.0001
+     RHS c_u_below(1)_ -0.0001
+     RHS c_u_below(2)_ -0.0001
+     RHS c_u_below(4)_ -0.0001
+     RHS c_u_below(7)_ -0.0001
      RHS c_u_upper_face(0)_ 1
      RHS c_u_upper_face(1)_ 1
      RHS c_u_lower_face(0)_ 1

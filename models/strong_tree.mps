@@ -243,22 +243,22 @@ COLUMNS
      faces(2)_E(1) c_u_faces(2)_lower_face(1)_ 2
      faces(2)_E(1) c_e_faces(2)_one_face_ 1
 RHS
-     RHS c_u_side_1(1_0)_ 0
-     RHS c_u_side_1(1_1)_ 0
-     RHS c_u_side_1(1_2)_ 0
-     RHS c_u_side_1(1_4)_ 0
-     RHS c_u_side_1(1_7)_ 0
-     RHS c_u_side_1(2_0)_ 0
-     RHS c_u_side_1(2_1)_ 0
-     RHS c_u_side_1(2_2)_ 0
-     RHS c_u_side_1(2_4)_ 0
-     RHS c_u_side_1(2_7)_ 0
-     RHS c_l_side_2(1_3)_ 0
-     RHS c_l_side_2(1_5)_ 0
-     RHS c_l_side_2(1_6)_ 0
-     RHS c_l_side_2(2_3)_ 0
-     RHS c_l_side_2(2_5)_ 0
-     RHS c_l_side_2(2_6)_ 0
+     RHS c_u_side_1(1_0)_ -0.0001
+     RHS c_u_side_1(1_1)_ -0.0001
+     RHS c_u_side_1(1_2)_ -0.0001
+     RHS c_u_side_1(1_4)_ -0.0001
+     RHS c_u_side_1(1_7)_ -0.0001
+     RHS c_u_side_1(2_0)_ -0.0001
+     RHS c_u_side_1(2_1)_ -0.0001
+     RHS c_u_side_1(2_2)_ -0.0001
+     RHS c_u_side_1(2_4)_ -0.0001
+     RHS c_u_side_1(2_7)_ -0.0001
+     RHS c_l_side_2(1_3)_ 0.0001
+     RHS c_l_side_2(1_5)_ 0.0001
+     RHS c_l_side_2(1_6)_ 0.0001
+     RHS c_l_side_2(2_3)_ 0.0001
+     RHS c_l_side_2(2_5)_ 0.0001
+     RHS c_l_side_2(2_6)_ 0.0001
      RHS c_u_leaf_1(1_0)_ 0
      RHS c_u_leaf_1(1_1)_ 0
      RHS c_u_leaf_1(1_2)_ 0

@@ -9,11 +9,11 @@ from mipdisc.exchange.layouts import LAYOUTS
 from mipdisc.exchange.model_map import map_of
 from mipdisc.files import PathLike, json_bytes, replacing
 from mipdisc.formulations.kit.algebra import Model
-from mipdisc.formulations.kit.changes import changes_of
-from mipdisc.formulations.kit.link import link_of
+from mipdisc.formulations.kit.link import current_edits, link_of
 from mipdisc.result import Result
 from mipdisc.rule import Rule
 from mipdisc.runs.engines.mip.handover import hand_over
+from mipdisc.runs.engines.mip.starts import has_default_margin, make_room, set_margin
 from mipdisc.runs.outcome import raise_warnings
 from mipdisc.runs.question import WARM_MODES, Question
 
@@ -47,12 +47,15 @@ def export(
     if warm_mode == "cutoff" and warm_start is None:
         raise InputError("a cutoff needs a warm start, whose errors it is taken from")
     start = Question(link.sample.problem, link.family).start_from(warm_start, deadline.log)
-    changes = changes_of(model)
+    edits = current_edits(model)
     paths, start_path = [target, Path(f"{target}.map.json")], Path(f"{target}.start.sol")
     with ExitStack() as files:
+        if start and warm_mode != "cutoff" and has_default_margin(model, edits):
+            files.callback(set_margin, model, model.margin.value)
+            start = make_room(model, edits, start)
         model_file = files.enter_context(replacing(target))
-        given = hand_over(model, model_file, start, warm_mode, deadline, changes, exporting=True)
-        files.enter_context(replacing(paths[1])).write_bytes(json_bytes(map_of(model, given, changes)))
+        given = hand_over(model, model_file, start, warm_mode, deadline, edits, exporting=True)
+        files.enter_context(replacing(paths[1])).write_bytes(json_bytes(map_of(model, given, edits)))
         if given.values and given.mode == "start":
             paths.append(start_path)
             text = layout.start_text(given.written.matrix.start(given.values))

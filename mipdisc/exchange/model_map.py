@@ -24,12 +24,19 @@ weights, then its offset.
   with forms that are 1 for the class that it `gives` and for its `rows`. Nodes are listed level by level,
   the lower side first.
 
-Format 3 is either of those with one more key, and is written only when that key is needed.
+Format 3 is either of those with one or both of two more keys, and is written only when one is needed.
 
 - `products`: The quadratic part of the objective, as a list of `[variable, variable, factor]`.
+- `edits`: What the user added to the model, so that a solution's rule can be checked by recounting. Each of
+  its `limits` has a `name`, `terms`, and the ends `low` and `high`, which are null where there is none. Its
+  `objective` is null, or has a `name`, `terms`, a `constant` and a `sense`. The `terms` have factors for the
+  `plane` (by place among the planes' weights and offsets), for `wrong` (by row of the table) and for other
+  `variables` (by name), as lists of pairs, and the flags `is_internal` and `is_linear`. The classes in
+  `formulations/kit/edits.py` explain each of them.
 """
 
 import hashlib
+import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -46,7 +53,7 @@ from mipdisc.families.oblique_trees import ObliqueTrees
 from mipdisc.families.planes import ConvexRegion, PlaneList, plane_or_tree
 from mipdisc.files import PathLike, read_json, require_format
 from mipdisc.formulations.kit.algebra import Model
-from mipdisc.formulations.kit.changes import Changes
+from mipdisc.formulations.kit.edits import Edits, Limit, OwnObjective, Terms
 from mipdisc.formulations.kit.forms import Form, evaluate
 from mipdisc.formulations.kit.link import link_of
 from mipdisc.formulations.kit.readout import Readout
@@ -54,6 +61,7 @@ from mipdisc.problem import Problem, as_problem
 from mipdisc.rule import Rule
 from mipdisc.rule.base import BaseRule
 from mipdisc.runs.engines.mip.handover import Handover
+from mipdisc.runs.engines.mip.starts import reader_of
 
 NEWEST_FORMAT = 3
 
@@ -71,6 +79,7 @@ class ModelMap:
     start: BaseRule | None
     question: dict[str, Any]
     products: list[tuple[str, str, float]]
+    edits: Edits
 
     def objective_at(self, values: Mapping[str, float]) -> float:
         quadratic = sum(q * values.get(i, 0.0) * values.get(j, 0.0) for i, j, q in self.products)
@@ -109,10 +118,10 @@ class ModelMap:
         return options
 
 
-def map_of(model: Model, given: Handover, changes: Changes) -> dict[str, Any]:
+def map_of(model: Model, given: Handover, edits: Edits) -> dict[str, Any]:
     link, written = link_of(model), given.written
     problem, matrix = link.sample.problem, written.matrix
-    counts_errors = link.formulation.counts_errors and not changes.objective
+    counts_errors = link.formulation.counts_errors and not edits.objective
     costs = {
         name: cost * written.scale for name, cost in zip(matrix.names, matrix.costs.tolist(), strict=True)
     }
@@ -121,10 +130,12 @@ def map_of(model: Model, given: Handover, changes: Changes) -> dict[str, Any]:
         terms = matrix.quadratic.todok().items()
         products = [[matrix.names[i], matrix.names[j], float(q) * written.scale] for (i, j), q in terms]
         forms |= {"format": 3, "products": products}
+    if edits.limits or edits.objective:
+        forms |= {"format": 3, "edits": _saved_edits(reader_of(model, edits, written).edits)}
     return {
         "format": forms.pop("format"),
         "formulation": link.name,
-        "polish": _polish_of(link.family) if counts_errors and not changes.limits else "none",
+        "polish": _polish_of(link.family) if link.formulation.counts_errors else "none",
         "counts_errors": counts_errors,
         "question": {
             "sha256": _digest(problem),
@@ -165,6 +176,7 @@ def read_map(path: PathLike) -> ModelMap:
         return ModelMap(
             readout=_readout(document),
             start=Rule.from_dict(document["start"]) if document["start"] else None,
+            edits=_edits(document["edits"]) if "edits" in document else Edits(),
             products=document.get("products", []),
             **{key: document[key] for key in plain},
         )
@@ -221,6 +233,37 @@ def _readout(document: Mapping[str, Any]) -> Readout:
     if document["polish"] == "region":  # its planes give the class that is outside
         family = ConvexRegion(len(planes), (not labels[0][0][0],))
     return Readout(family, home, planes, each("planes", "flags"), labels)
+
+
+def _saved_edits(edits: Edits) -> dict[str, Any]:
+    def saved(part: Limit | OwnObjective) -> dict[str, Any]:
+        terms = {
+            key: list(v.items()) if isinstance(v, dict) else v for key, v in part.terms._asdict().items()
+        }
+        finite = {key: None if v in (-math.inf, math.inf) else v for key, v in part._asdict().items()}
+        return finite | {"terms": terms}
+
+    return {"limits": list(map(saved, edits.limits)), "objective": edits.objective and saved(edits.objective)}
+
+
+def _edits(saved: Mapping[str, Any]) -> Edits:
+    """The reverse of `_saved_edits`."""
+
+    def terms(part: Mapping[str, Any]) -> Terms:
+        fields: dict[str, Any] = {k: dict(v) if isinstance(v, list) else v for k, v in part["terms"].items()}
+        return Terms(**fields)
+
+    limits = [
+        Limit(
+            each["name"],
+            terms(each),
+            -math.inf if each["low"] is None else each["low"],
+            math.inf if each["high"] is None else each["high"],
+        )
+        for each in saved["limits"]
+    ]
+    goal = saved["objective"]
+    return Edits(limits, goal and OwnObjective(goal["name"], terms(goal), goal["constant"], goal["sense"]))
 
 
 def _digest(problem: Problem) -> str:

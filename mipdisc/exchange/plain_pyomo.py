@@ -11,14 +11,15 @@ from mipdisc.deadline import Deadline
 from mipdisc.errors import InputError, MipdiscWarning
 from mipdisc.families import NotInFamilyError
 from mipdisc.formulations.kit.algebra import Model, require_unused
-from mipdisc.formulations.kit.changes import Changes, changes_of
-from mipdisc.formulations.kit.link import link_of, readout_of
+from mipdisc.formulations.kit.edits import Edits
+from mipdisc.formulations.kit.forms import by_id
+from mipdisc.formulations.kit.link import current_edits, link_of
 from mipdisc.result import Result
 from mipdisc.rule import Rule
 from mipdisc.rule.base import BaseRule
 from mipdisc.runs.engines.mip.claims import NO_REAL_RULE, false_claim
 from mipdisc.runs.engines.mip.handover import Handover, cutoff_unit, hand_over
-from mipdisc.runs.engines.mip.solutions import rule_behind
+from mipdisc.runs.engines.mip.starts import admitted, make_room, reader_of
 from mipdisc.runs.outcome import raise_warnings
 from mipdisc.solvers.workspace import workspace
 
@@ -35,19 +36,22 @@ def load_rule(model: Model, rule: Result | Rule) -> bool:
     """Set the model's variables to a rule, as a start, and return whether they are a solution.
 
     A rule that breaks constraints of yours is repaired, as by `solve`. That, and a rule for which the model
-    has no place, each give a `MipdiscWarning`. Fixed variables keep their values.
+    has no place, each give a `MipdiscWarning`. Fixed variables keep their values. If the rule passes closer
+    to a row than the model's default margin, the margin is lowered to fit it.
     """
     link, start, deadline = link_of(model), _adopted(model, rule), Deadline(SECONDS)
-    assigned = list(link.assign(model, link, start))
-    for variable, value in assigned:
-        if not variable.fixed:
-            variable.set_value(value, skip_validation=True)
     with _without_cutoff(model):
-        changes = _linear_changes(model)
+        edits = current_edits(model)
+        start = make_room(model, edits, start)
+        assigned = list(link.assign(model, link, start))
+        for variable, value in assigned:
+            if not variable.fixed:
+                variable.set_value(value, skip_validation=True)
         is_complete = len(assigned) == sum(1 for _ in model.component_data_objects(pyo.Var))
-        is_feasible = (changes is None or (is_complete and not changes)) and _is_solution(model)
-        if not is_feasible and changes is not None:
-            given = _handed_over(model, start, changes, deadline)
+        is_writable = _is_writable(model)
+        is_feasible = (not is_writable or (is_complete and not edits)) and _is_solution(model)
+        if not is_feasible and is_writable:
+            given = _handed_over(model, start, edits, deadline)
             if values := given.values:
                 is_feasible = True
                 for name, variable in given.written.variables.items():
@@ -67,10 +71,10 @@ def add_cutoff(model: Model, rule: Result | Rule) -> None:
     link, start, deadline = link_of(model), _adopted(model, rule), Deadline(SECONDS)
     problem = link.sample.problem
     with _without_cutoff(model):
-        changes, unit = changes_of(model), cutoff_unit(problem)
-        if not unit or changes.objective or not link.formulation.counts_errors:
+        edits, unit = current_edits(model), cutoff_unit(problem)
+        if not unit or edits.objective or not link.formulation.counts_errors:
             raise InputError("a cutoff needs an objective that counts errors in whole steps: use load_rule")
-        kept = changes.admitted(model, start) or _handed_over(model, start, changes, deadline).start
+        kept = admitted(model, edits, start) or _handed_over(model, start, edits, deadline).start
     if kept is None:
         raise InputError("the rule breaks a constraint that was added to the model, so it gives no cutoff")
     if _has_cutoff(model):
@@ -86,35 +90,36 @@ def read_rule(model: Model, *, polish: bool = True) -> Rule:
     """The rule that the model's variables describe. Count its errors with `Problem.errors`.
 
     With `polish`, each plane is the widest-margin one that keeps your constraints, for the rows that the
-    solution marks as right. Under an objective of your own, or a constraint that is not linear, the planes
-    stay as they are. A `MipdiscWarning` says if the rule makes more errors than the solution counts.
+    solution marks as right. The planes stay as they are under a constraint that is not linear, or an
+    objective that depends on them. A `MipdiscWarning` says if the rule has more errors than the solution.
+
+    Raises:
+        InputError: The solution has no rule that keeps your constraints when its wrong rows are recounted.
     """
     link, deadline = link_of(model), Deadline(SECONDS)
     sample, problem = link.sample, link.sample.problem
     values = {
-        str(id(v)): round(v.value) if v.is_integer() else v.value
+        by_id(v): round(v.value) if v.is_integer() else v.value
         for v in model.component_data_objects(pyo.Var)
         if v.value is not None
     }
-    readout = readout_of(model, lambda variable: str(id(variable)))
-    if values.keys().isdisjoint(readout.variables()):
-        raise InputError("the model's variables have no values: solve it first")
     with _without_cutoff(model):
-        changes = _linear_changes(model) if polish else None
-        if changes is None or changes.objective or not changes.limits:
-            polished = changes is not None and not changes.objective and link.formulation.counts_errors
-            rule = readout.rule(problem, values, polished)
-        else:
-            written = _handed_over(model, None, changes, deadline).written
-            named = {name: values.get(str(id(v)), 0.0) for name, v in written.variables.items()}
-            rule = rule_behind(model, written, named, changes, deadline, polished=True)
+        edits = current_edits(model)
+        reader, polished = reader_of(model, edits), polish and link.formulation.counts_errors
+        if values.keys().isdisjoint(reader.readout.variables() | reader.readout.pattern()):
+            raise InputError("the model's variables have no values: solve it first")
+        if polished and edits.limits and _is_writable(model):
+            written = _handed_over(model, None, edits, deadline).written
+            reader = reader_of(model, edits, written)
+            values = {name: values.get(by_id(v), 0.0) for name, v in written.variables.items()}
+    rule = reader.rule(values, deadline, polished=polished)
     if rule is None:
         raise InputError(NO_REAL_RULE)
     if link.formulation.counts_errors:
         wrong = [round(pyo.value(model.wrong[row], exception=False) or 0) for row in sample.rows]
-        counted = "count of errors" if changes and changes.objective else "objective"
-        claimed = math.fsum(sample.costs * wrong)
-        if doubt := false_claim(problem, readout.slacks(problem, values), claimed, rule, counted):
+        counted = "count of errors" if edits.objective else "objective"
+        claimed, slacks = math.fsum(sample.costs * wrong), reader.readout.slacks(problem, values)
+        if doubt := false_claim(problem, slacks, claimed, rule, counted):
             warnings.warn(doubt, MipdiscWarning, stacklevel=2)
     return rule
 
@@ -130,18 +135,18 @@ def _adopted(model: Model, given: Result | Rule) -> Rule:
         raise InputError(f"the rule does not fit this model: {reason}") from None
 
 
-def _handed_over(model: Model, start: Rule | None, changes: Changes, deadline: Deadline) -> Handover:
+def _handed_over(model: Model, start: Rule | None, edits: Edits, deadline: Deadline) -> Handover:
     with workspace() as space:
-        return hand_over(model, space.folder / "model.lp", start, "start", deadline, changes, exporting=True)
+        return hand_over(model, space.folder / "model.lp", start, "start", deadline, edits, exporting=True)
 
 
-def _linear_changes(model: Model) -> Changes | None:
-    """None for a model that only the user's own solver can read, such as one with a quadratic constraint."""
-    try:
-        goals = model.component_data_objects(pyo.Objective, active=True)
-        return changes_of(model) if all(goal.polynomial_degree() in (0, 1, 2) for goal in goals) else None
-    except InputError:
-        return None
+def _is_writable(model: Model) -> bool:
+    """False for a model that only the user's own solver can read, such as one with a quadratic constraint."""
+    goals = model.component_data_objects(pyo.Objective, active=True)
+    rows = model.mipdisc_snapshot.new_rows(model)
+    return all(goal.polynomial_degree() in (0, 1, 2) for goal in goals) and all(
+        row.body.polynomial_degree() in (0, 1) for row in rows
+    )
 
 
 def _is_solution(model: Model) -> bool:

@@ -1,6 +1,7 @@
 """`read_solution`: a solver's own solution file as a recounted result."""
 
 import math
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,32 @@ from mipdisc.errors import InputError
 from mipdisc.exchange.layouts import LAYOUTS, UNSTATED
 from mipdisc.exchange.model_map import ModelMap, read_map
 from mipdisc.files import PathLike
+from mipdisc.formulations.kit.forms import Values
+from mipdisc.formulations.kit.statement import statement_of
 from mipdisc.problem import Problem
 from mipdisc.result import Result
+from mipdisc.runs.edited import heuristic_for
 from mipdisc.runs.engines.mip.claims import NO_REAL_RULE, false_claim
+from mipdisc.runs.engines.mip.repair import repaired_solution
+from mipdisc.runs.engines.mip.solutions import SolutionReader
 from mipdisc.runs.outcome import Ending, Outcome, conclude
+from mipdisc.runs.question import Question
 from mipdisc.solvers.adapter import Solution
 from mipdisc.solvers.matrix import Matrix
+from mipdisc.solvers.writer import CUTOFF
+from mipdisc.timed_run import timed_run
+
+LONGEST_REPAIR = 30.0  # seconds
 
 
 def read_solution(
-    map_path: PathLike, solution_path: PathLike, X: Table | Problem, y: Any = None, **problem_options: Any
+    map_path: PathLike,
+    solution_path: PathLike,
+    X: Table | Problem,
+    y: Any = None,
+    *,
+    polish: bool = True,
+    **problem_options: Any,
 ) -> Result:
     """Make a rule of a solution that a solver wrote for an exported model, and recount it.
 
@@ -32,6 +49,8 @@ def read_solution(
             a plain list of names and values.
         X: The table that was exported, or its `Problem`.
         y: The labels, unless `X` is a `Problem`.
+        polish: False to return the solver's own planes. By default they are widened, and a solution that
+            belongs to no real rule is repaired by the heuristic.
         **problem_options: Those of `Problem`. The map remembers them, so none is needed.
     """
     deadline, known = Deadline(), read_map(map_path)
@@ -44,8 +63,10 @@ def read_solution(
     if start:
         outcome.warm_mode = "start" if known.cutoff is None else "cutoff"
     if solution.values is not None:
-        _take_values(problem, known, solution.values, outcome, deadline)
-        _require_solves(Path(str(map_path).removesuffix(".map.json")), known, solution.values)
+        values = _with_whole_numbers(known, solution.values)
+        matrix = _solved_model(Path(str(map_path).removesuffix(".map.json")), known, solution.values)
+        reader = SolutionReader(problem, known.readout, known.edits, matrix)
+        _take_values(reader, known, values, outcome, polish and known.polish != "none", deadline)
     if solution.claim == "infeasible" and known.cutoff is not None:
         outcome.model_bound = known.cutoff
     elif solution.claim == UNSTATED:
@@ -61,29 +82,54 @@ def read_solution(
     return conclude(problem, outcome, deadline.log)
 
 
-def _take_values(
-    problem: Problem, known: ModelMap, values: dict[str, float], outcome: Outcome, deadline: Deadline
-) -> None:
+def _with_whole_numbers(known: ModelMap, values: dict[str, float]) -> dict[str, float]:
     whole = {name: float(round(values.get(name, 0.0))) for name in known.integers}
     if any(abs(value - values.get(name, 0.0)) > 1e-3 for name, value in whole.items()):
         raise InputError("the solution is fractional: it solves the LP relaxation, not the model")
-    rule = known.readout.rule(problem, values | whole, known.polish != "none")
-    # Under another objective than the errors, the solver's rule counts even if the start has fewer errors.
-    outcome.rule = problem.best(outcome.rule, rule) if known.counts_errors else rule or outcome.rule
-    outcome.model_objective = objective = float(f"{known.objective_at(values | whole):.15g}")
-    slacks = known.readout.slacks(problem, values | whole)
-    if known.counts_errors and (doubt := false_claim(problem, slacks, objective, rule)):
+    return values | whole
+
+
+def _solved_model(model: Path, known: ModelMap, values: dict[str, float]) -> Matrix | None:
+    """The exported model, if its file is still beside the map. The values must then solve it."""
+    if model.suffix.lower() not in (".lp", ".mps") or not model.is_file():
+        return None
+    matrix = Matrix(model, f"c_u_{CUTOFF}_")
+    if matrix.names != known.variables:
+        return None
+    if matrix.rounded(values) is None:
+        raise InputError(
+            f"the solution breaks a constraint of {model}: it is cut short, or is an older model's"
+        )
+    return matrix
+
+
+def _take_values(
+    reader: SolutionReader,
+    known: ModelMap,
+    values: Values,
+    outcome: Outcome,
+    polished: bool,
+    deadline: Deadline,
+) -> None:
+    problem, edits = reader.problem, reader.edits
+    rule = reader.rule(values, deadline, polished=polished)
+    outcome.model_objective = objective = float(f"{known.objective_at(values):.15g}")
+    if not known.counts_errors:  # so the solver's rule counts even if the start has fewer errors
+        outcome.rule, outcome.own_objective = rule or outcome.rule, True
+        if edits.objective and edits.objective.terms.only_wrong and outcome.rule:
+            outcome.objective = edits.objective.sense * edits.objective.cost(problem, outcome.rule)
+        return
+    doubt = false_claim(problem, known.readout.slacks(problem, values), objective, rule)
+    if doubt:
         deadline.log.warn(doubt)
-
-
-def _require_solves(model: Path, known: ModelMap, values: dict[str, float]) -> None:
-    """Check the values against the model's file, if that is still beside its map."""
-    if model.suffix.lower() in (".lp", ".mps") and model.is_file():
-        matrix = Matrix(model)
-        if matrix.names == known.variables and matrix.rounded(values) is None:
-            raise InputError(
-                f"the solution breaks a constraint of {model}: it is cut short, or is an older model's"
-            )
+    if polished and (doubt or rule is None):
+        stated = statement_of(problem, edits, values).problem if known.readout.is_one_plane else problem
+        question = Question(stated, known.readout.family)
+        keeps = partial(reader.if_kept, values=values)
+        if not edits.need_the_solution(known.readout):
+            with timed_run(LONGEST_REPAIR, None) as repairing:
+                rule = repaired_solution(question, heuristic_for(question), rule, repairing, keeps)
+    outcome.rule = problem.best(outcome.rule, rule)
 
 
 def _parsed(path: Path, known: ModelMap) -> tuple[str | None, Solution]:

@@ -7,6 +7,7 @@ from mipdisc.formulations import kit
 from mipdisc.formulations.gehrlein import build_gehrlein
 from mipdisc.formulations.glen import build_glen
 from mipdisc.formulations.glover import build_glover1
+from mipdisc.formulations.kit.edit_reader import declare_valid
 from mipdisc.formulations.lw import build_lw, build_lwtight
 from mipdisc.formulations.oct import build_oct
 from mipdisc.formulations.ramp import build_ramp
@@ -29,6 +30,7 @@ __all__ = [
     "build_rlp",
     "build_sps",
     "build_strong",
+    "declare_valid",
     "kit",
     "load_rule",
     "read_rule",

@@ -9,10 +9,15 @@
     subject to  s_i (w.x_i - b) + M_i z_i >= margin
                 sum of z_i over a conflict >= 1
 
-At margin 0 every real rule is a solution, so the bound is a true one. A solution may still put rows on
-its plane. `solve` then cuts it off with conflicts among those rows, and raises the margin only if that
-goes on for too long. Several planes use the same parts in the tree of `tree.py`, with the cuts of
-`reaching.py`.
+The model is built with a small margin, so that each of its solutions is a real rule wherever it is solved.
+That margin excludes the planes that pass closer to a row, so `solve` lowers it to 0, where every real rule
+is a solution and the bound is a true one. A solution may then put rows on its plane. `solve` cuts it off with
+conflicts among those rows, and raises the margin again only if that goes on for too long.
+
+M_i is valid once the offset lies where the scores of the two classes overlap, and moving it there makes no
+row wrong. If a constraint forbids that move, every M_i grows by `widening`, the largest of those distances.
+
+Several planes use the same parts in the tree of `tree.py`, with the cuts of `reaching.py`.
 """
 
 import numpy as np
@@ -24,13 +29,14 @@ from mipdisc.families.planes import plane_or_tree
 from mipdisc.formulations.kit import tree
 from mipdisc.formulations.kit.algebra import (
     Model,
+    Term,
     add_common_names,
     add_faces,
     assign_faces,
     minimise_errors,
     scorer,
 )
-from mipdisc.formulations.kit.big_m import reach
+from mipdisc.formulations.kit.big_m import reach, safe_margin
 from mipdisc.formulations.kit.builder import finish, formulation
 from mipdisc.formulations.kit.link import Assignment, Binaries, Link, Margin
 from mipdisc.formulations.kit.placement import axis, place
@@ -46,7 +52,7 @@ from mipdisc.formulations.kit.side_constraints import (
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 
-FALLBACK_MARGIN = 1e-4
+LEAST_MARGIN = 1e-4  # a hundred times the solvers' feasibility tolerances
 
 
 @formulation("strong", side_constraints=True, for_proofs=True)
@@ -58,7 +64,8 @@ def build_strong(
     Args:
         problem: The table, its weights and its side constraints.
         depth: The number of planes.
-        margin: A fixed margin, for one solve. By default `solve` works in rounds from margin 0.
+        margin: A fixed margin, for one solve. By default it is just above the solvers' tolerances, and
+            `solve` first seeks a proof at 0.
         cuts: Whether to add the conflict cuts that raise the root bound.
     """
     constraints, family = problem.constraints, plane_or_tree(require_whole("depth", depth, 1))
@@ -66,17 +73,18 @@ def build_strong(
     scale = shifted if constraints.integer_weights else standardised if constraints.on_weights else whitened
     sample = sample_of(problem, scale, depth=depth, merge=True)
     distances = reach(sample, 1) * (constraints.integer_weights or 1)
-    harmless, fallback = 0.0, FALLBACK_MARGIN
+    harmless, fallback = 0.0, max(LEAST_MARGIN, safe_margin(distances.max()))
     if constraints.integer_weights:
         harmless = 0.499 * grid_step(problem.X[sample.source])
-        fallback = max(harmless, 0.1 * FALLBACK_MARGIN * float(np.median(distances)))
+        fallback = max(harmless, safe_margin(np.median(distances)))
     if margin is not None:
         require_number("margin", margin, zero=True)
     first, last = (harmless, fallback) if margin is None else (margin, margin)
-    M = sample.by_row(distances + 2 * last)
 
     model = pyo.ConcreteModel("strong")
-    model.margin = pyo.Param(initialize=first, mutable=True)
+    model.margin = pyo.Param(initialize=last, mutable=True)
+    model.widening = pyo.Param(initialize=0.0, mutable=True)
+    M = {row: size + model.widening for row, size in sample.by_row(distances + 2 * last).items()}
     if depth == 1:
         _add_plane(model, sample, M)
     else:
@@ -89,10 +97,11 @@ def build_strong(
         binaries=Binaries() if depth == 1 else tree.BINARIES,
         margin=Margin(first, fallback if margin is None else None),
         scope=Scope.FAMILY if first <= harmless else Scope.MODEL,
+        widening=float(distances.max()) + 2 * last,
     )
 
 
-def _add_plane(model: Model, sample: Sample, M: dict[int, float]) -> None:
+def _add_plane(model: Model, sample: Sample, M: dict[int, Term]) -> None:
     K = sample.problem.constraints.integer_weights
     model.positive = pyo.Set(initialize=sample.rows_of(True))
     model.negative = pyo.Set(initialize=sample.rows_of(False))
@@ -112,7 +121,7 @@ def _add_plane(model: Model, sample: Sample, M: dict[int, float]) -> None:
     add_common_names(model, sample, [(w, model.b)], model.z.__getitem__)
 
 
-def _add_tree(model: Model, sample: Sample, M: dict[int, float], depth: int, margin: float) -> None:
+def _add_tree(model: Model, sample: Sample, M: dict[int, Term], depth: int, margin: float) -> None:
     tree.add_tree(model, sample, depth, M, model.margin)
     tree.add_tight_logic(model)
     extent = float(np.abs(sample.points).sum(axis=1).max()) + margin
@@ -130,9 +139,9 @@ def _assign_plane(model: Model, link: Link, rule: Rule) -> Assignment:
     (plane,) = place(sample, rule, 1, spare_direction(sample))
     if not sample.problem.constraints.integer_weights:
         plane = plane.normalised(np.inf)
-    plane = (
-        (plane.centred(sample) if margin else plane).within_overlap(sample, margin).keeping(sample, margin)
-    )
+    if (plane.slacks(sample)[plane.held] < margin).any():
+        plane = plane.centred(sample)
+    plane = plane.within_overlap(sample, margin).keeping(sample, margin)
     yield from zip(model.w.values(), plane.w.tolist(), strict=True)
     yield model.b, plane.b
     yield from zip(model.z.values(), (1.0 - plane.held).tolist(), strict=True)

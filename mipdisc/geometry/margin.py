@@ -7,12 +7,12 @@ import numpy as np
 
 from mipdisc.arrays import Floats, Mask
 from mipdisc.deadline import Deadline
+from mipdisc.geometry.cone import OFFSET_SCALE, widest_in_cone
 from mipdisc.geometry.frame import blocks, whiten
 from mipdisc.geometry.separation import BATCH, in_time, separate
 from mipdisc.problem import Problem
 from mipdisc.rule.base import above
 
-OFFSET_SCALE = 100.0  # the constant feature: large, so that the offset barely counts towards the norm
 KEPT_MARGIN = 0.95  # the share of the margin that survives rounding
 NEAR_ROWS = 1_000  # how many rows of each class join the working set at a time
 
@@ -27,6 +27,10 @@ def widest_plane(
     On a large table the work is done on the rows near the plane, and others join as they come close.
     If the `deadline` leaves too little time, the given weights are only rounded and centred.
     """
+    if problem.constraints.plane:
+        return widest_in_cone(
+            problem, held, usable_features(problem, weights), np.append(weights, offset), deadline
+        )
     positive = problem.y[held]
     if positive.all() or not positive.any():
         return np.zeros(len(weights)), -1.0 if positive.any() else 1.0

@@ -66,6 +66,13 @@ def polish(problem: Problem, rule: Rule, deadline: Deadline | None = None) -> Ru
     No right row becomes wrong, pure leaves stay pure, and side constraints are kept. A plane is not widened
     if that would run well past the deadline.
     """
+    if problem.constraints.limits:
+        polished = polish(_sides_to_keep(problem, rule), rule, deadline)
+        return (
+            polished
+            if problem.admits(polished) and problem.errors(polished) <= problem.errors(rule)
+            else rule
+        )
     rule = without_idle_planes(problem, rule)
     if not rule.planes:
         return rule
@@ -78,6 +85,20 @@ def polish(problem: Problem, rule: Rule, deadline: Deadline | None = None) -> Ru
         return rule
     # The rows of a dropped plane now reach the later ones, which were not widened for them.
     return polish(problem, polished, deadline) if len(polished.planes) < len(rule.planes) else polished
+
+
+def _sides_to_keep(problem: Problem, rule: Rule) -> Problem:
+    """A problem without limits, in which a polish of this rule keeps the limits of the given one.
+
+    A wrong row that a limit needs to be wrong gets the other label, so that it stays where it is. A row of
+    weight 0 that a limit counts gets a weight.
+    """
+    limits = problem.constraints.limits
+    assert limits is not None
+    stays_wrong = problem.wrong(rule) & (limits.factors < 0).any(axis=0)
+    weights = np.where((problem.weights == 0) & limits.factors.any(axis=0), 1.0, problem.weights)
+    free = problem.constrained(limits=None, max_error_rates=(1.0, 1.0))
+    return free.restated(classes=problem.classes ^ stays_wrong, weights=weights)
 
 
 def widest_rule(
@@ -105,12 +126,16 @@ def without_idle_planes(problem: Problem, rule: Rule) -> Rule:
     """Drop, last first, each plane without which every training row gets the same label."""
     live = problem.weights > 0
     wrong = problem.wrong(rule)[live]
+    # These constraints can tell apart two rules that give every row of positive weight the same label.
+    sees_more = problem.constraints.plane or problem.constraints.limits
     for index in reversed(range(len(rule.planes))):
         planes = rule.planes[:index] + rule.planes[index + 1 :]
         is_last = index == len(rule.planes) - 1
         for otherwise in (rule.otherwise, rule.planes[index].label)[: 1 + is_last]:
             shorter = Rule(rule.features, planes, otherwise, rule.columns)
-            if np.array_equal(problem.wrong(shorter)[live], wrong):
+            if np.array_equal(problem.wrong(shorter)[live], wrong) and (
+                not sees_more or problem.admits(shorter)
+            ):
                 return without_idle_planes(problem, shorter)
     return rule
 

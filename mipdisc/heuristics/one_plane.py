@@ -7,6 +7,7 @@ import numpy as np
 
 from mipdisc.families import Family
 from mipdisc.geometry.rows import Rows
+from mipdisc.heuristics.constrained import constrained_rules
 from mipdisc.heuristics.effort import Effort, Offer, Search
 from mipdisc.heuristics.embedding import Embedding
 from mipdisc.heuristics.lattice import lattice_rules
@@ -22,8 +23,12 @@ ROUNDED_PLANES = 12
 def plane_search(
     problem: Problem, family: Family, start: Rule | None, effort: Effort, offer: Offer
 ) -> Search:
-    offer_quick_rule(problem, effort, offer)
     constraints = problem.constraints
+    if (constraints.plane or constraints.limits) and not (
+        constraints.max_features or constraints.integer_weights
+    ):
+        return partial(constrained_rules, problem, start)
+    offer_quick_rule(problem, effort, offer)
     search: Search
     if constraints.max_features:
         search = partial(subset_rules, problem, constraints.max_features, start)

@@ -44,6 +44,9 @@ class StopReason(StrEnum):
 
     GAP = "gap"
     NUMERICAL_TROUBLE = "numerical trouble"
+    MODEL_INFEASIBLE = (
+        "the solver calls the model infeasible; its sign, normalisation, margin or rounding can be the cause"
+    )
     OUT_OF_REACH = "a proof is out of reach"
 
 
@@ -56,6 +59,8 @@ class Outcome:
     own_objective: bool = False  # another objective chose the rule, so fewer errors do not displace it
     bound: Bound = field(default_factory=Bound)
     stop_reason: StopReason | str | None = None
+    objective: float | None = None  # None where the objective is the errors
+    objective_bound: float | None = None
     model_objective: float | None = None
     model_bound: float | None = None
     solver: str | None = None
@@ -111,8 +116,14 @@ def conclude(problem: Problem, outcome: Outcome, log: RunLog) -> Result:
                 f"The bound {bound:g} was discarded as numerically false: a rule makes {errors:g} errors."
             )
             status, bound, details["stop_reason"] = Ending.STOPPED.value, 0.0, StopReason.NUMERICAL_TROUBLE
-        if closes(bound, errors, problem.unit):
-            status, bound, details["stop_reason"] = "optimal", errors, None
+        is_optimal = closes(bound, errors, problem.unit)
+        bound = errors if is_optimal else bound
+        if outcome.objective is not None:
+            is_optimal = outcome.objective == outcome.objective_bound
+        if is_optimal:
+            status, details["stop_reason"] = "optimal", None
+    if outcome.objective is None and not outcome.own_objective:
+        details |= {"objective": None if errors is None else _tidy(errors), "objective_bound": _tidy(bound)}
     details["stop_reason"] = details["stop_reason"] and str(details["stop_reason"])
     log.bound = min(log.bound, bound)  # the last report is of the result, even if a bound was discarded
     log.report(incumbent=errors, bound=bound)

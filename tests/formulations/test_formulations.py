@@ -12,7 +12,7 @@ from mipdisc import InputError, Problem, build, vns
 from mipdisc.deadline import Deadline
 from mipdisc.formulations import load_rule, read_rule
 from mipdisc.formulations.kit import big_m
-from mipdisc.formulations.kit.changes import changes_of
+from mipdisc.formulations.kit.link import current_edits
 from mipdisc.formulations.kit.sample import sample_of
 from mipdisc.formulations.kit.scaling import shifted, standardised, unit_box, whitened
 from mipdisc.search.covering import root_cover
@@ -173,9 +173,9 @@ EDITS = {
 def test_every_kind_of_edit_is_noticed_also_in_a_copy(edit):
     original = build(Problem(*clouds(0)))
     for model in (original.clone(), original):
-        assert not changes_of(model)
+        assert not current_edits(model)
         EDITS[edit](model)
-        assert changes_of(model)
+        assert current_edits(model)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 import mipdisc
 from mipdisc import Problem, build
-from mipdisc.formulations.kit.changes import changes_of
+from mipdisc.formulations.kit.link import current_edits
 from tests.mips import clouds
 
 SIDE = {"max_features": 1, "signs": {"x0": "+"}, "integer_weights": 3, "max_error_rate": {1: 0.6}}
@@ -31,7 +31,7 @@ def pickled(model):
 def test_a_pickled_model_is_unchanged(tmp_path, name, options, side):
     model = build(Problem(*clouds(0, rows=14), **side), name, **options)
     copy = pickled(model.clone())
-    assert not changes_of(copy)
+    assert not current_edits(copy)
     files = [mipdisc.export(each, tmp_path / "model.lp")[0].read_text() for each in (copy, model)]
     assert files[0] == files[1]
 
@@ -40,9 +40,9 @@ def test_a_pickled_model_keeps_the_users_changes():
     model = build(Problem(*clouds(0, rows=14)), "lwtight")
     model.mine = pyo.Constraint(["x0", "x1"], rule=lambda m, feature: m.weight[feature] >= 0)
     model.gamma.setub(0.5)
-    changes = changes_of(pickled(pickled(model)))
-    assert [row.name for row in changes.rows] == ["mine[x0]", "mine[x1]"]
-    assert (len(changes.limits), changes.objective) == (3, False)
+    changes = current_edits(pickled(pickled(model)))
+    assert [limit.name for limit in changes.limits] == ["mine[x0]", "mine[x1]", "gamma"]
+    assert changes.objective is None
 
 
 def test_a_model_pickles_before_and_after_a_solve():

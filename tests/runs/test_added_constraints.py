@@ -7,7 +7,7 @@ import pytest
 
 from mipdisc import InputError, MipdiscWarning, Problem, build, fit, solve, vns
 from mipdisc.formulations import load_rule, read_rule
-from mipdisc.formulations.kit.changes import changes_of
+from mipdisc.formulations.kit.link import current_edits
 from tests import brute
 from tests.mips import clouds, in_turn, only, quietly, violations
 
@@ -43,7 +43,7 @@ def test_a_start_that_breaks_a_constraint_is_neither_cutoff_nor_answer(name, mod
         result = solve(model, solver, warm_start=free, warm_mode=mode)
     assert towards_positive(result.rule)[0] <= 0
     assert result.errors == result.model_bound == brute.best_plane(X, y, signs=[-1, 0]) > free.errors
-    assert (result.lower_bound, result.status) == (0, "optimal_for_model")
+    assert result.lower_bound >= free.errors
 
 
 @only("cbc")
@@ -64,7 +64,7 @@ def test_a_start_that_keeps_the_constraints_is_used_without_warning(free, solver
     model.mine = pyo.Constraint(expr=model.weight["age"] == model.slack)
     result = solve(model, solver, warm_start=free)
     assert (result.errors, result.warm_mode, result.warnings) == (free.errors, "cutoff", ())
-    assert (result.lower_bound, result.status) == (0, "optimal_for_model")
+    assert result.status == "optimal"
 
 
 @quietly
@@ -113,7 +113,9 @@ def test_the_users_own_objective_decides(free):
     )
     result = solve(model, warm_start=free)
     assert result.model_objective == -brute.best_plane(X, y, np.where(y, 100, 1))
-    assert (result.classes[1].misclassified, result.lower_bound) == (0, 0)
+    assert (result.objective, result.objective_bound) == (result.model_objective,) * 2
+    assert (result.classes[1].misclassified, result.status) == (0, "optimal")
+    assert result.lower_bound <= free.errors
 
 
 @quietly
@@ -123,7 +125,7 @@ def test_solve_leaves_the_model_as_it_found_it():
     before = [component.name for component in model.component_objects()]
     first = solve(model, warm_start=problem.rule([], True))
     assert [component.name for component in model.component_objects()] == before
-    assert not changes_of(model)
+    assert not current_edits(model)
     assert (solve(model).errors, first.status) == (first.errors, "optimal")
 
 
@@ -180,7 +182,7 @@ def test_a_start_that_only_the_models_own_sign_excludes_is_kept(name, limit):
     model.mine = pyo.Constraint(["a", "b"], rule=lambda m, feature: m.weight[feature] <= 0)
     result = solve(model, warm_start=start, time_limit=limit)
     assert (result.rule, result.warnings) == (start, ())
-    assert solve(model).status == "stopped"
+    assert solve(model, polish=False).status == "stopped"
 
 
 def test_constraints_that_contradict_each_other_are_infeasible_in_any_model():
@@ -193,7 +195,8 @@ def test_constraints_that_contradict_each_other_are_infeasible_in_any_model():
 def test_tied_weights_of_dependent_columns_are_not_called_infeasible():
     model = build(Problem([[x, 2 * x] for x in range(6)], [0, 0, 0, 1, 1, 1]))
     model.mine = pyo.Constraint(expr=model.weight["x0"] == 0)
-    assert solve(model).status == "stopped"
+    assert solve(model, polish=False).status == "stopped"
+    assert solve(model).rule.planes[0].weights == (0, 1)
 
 
 def test_a_replaced_objective_still_warns_of_rows_on_the_plane():
@@ -201,8 +204,9 @@ def test_a_replaced_objective_still_warns_of_rows_on_the_plane():
     model.conflict.deactivate()
     model.del_component(model.errors)
     model.mine = pyo.Objective(expr=2 * sum(model.wrong.values()))
+    pyo.SolverFactory("appsi_highs").solve(model)
     with pytest.warns(MipdiscWarning, match="count of errors is 0"):
-        assert solve(model).errors > 0
+        read_rule(model)
 
 
 WIDER = clouds(3, rows=18, features=3, shift=1.0)

@@ -10,7 +10,7 @@ import pytest
 import mipdisc
 from mipdisc import InputError, MipdiscWarning, Problem, Rule, build, export, read_solution, solve
 from mipdisc.formulations import add_cutoff, load_rule, read_rule
-from mipdisc.formulations.kit.changes import changes_of
+from mipdisc.formulations.kit.link import current_edits
 from mipdisc.runs.plan import Choices, family_of, plan
 from mipdisc.runs.question import Question
 from models.write import FOLDER, three_classes
@@ -144,7 +144,7 @@ def test_plain_pyomo_loads_cuts_off_and_reads(name, solver):
         pickle.loads(pickle.dumps(build(problem, name, **MODELS[name]))),
         fewest(name, X, y, weights),
     )
-    assert not changes_of(model)
+    assert not current_edits(model)
     add_cutoff(model, poor_start(problem))
     pyo.SolverFactory(solver).solve(model)
     rule = read_rule(model)

@@ -9,6 +9,8 @@ from pyomo.core.expr import LinearExpression, MonomialTermExpression
 
 from mipdisc.arrays import Floats
 from mipdisc.errors import InputError
+from mipdisc.families.machines import Machines
+from mipdisc.formulations.kit.fixable import FixableIndexed, FixableScalar
 from mipdisc.formulations.kit.sample import Sample
 
 Model: TypeAlias = Any  # a Pyomo ConcreteModel
@@ -67,25 +69,58 @@ def add_common_names(
     """
     require_unused(model, "weight", "offset", "wrong")
     problem, scaling = sample.problem, sample.scaling
-    weights, offsets = {}, {}
+    weights, offsets, scaled = {}, {}, {}
     has_keys = isinstance(planes, Mapping)
     for level, (variables, b) in (
         planes.items() if isinstance(planes, Mapping) else enumerate(planes, start=1)
     ):
         w = _listed(variables)
+        scaled[level] = w, b
         for feature, factors in zip(problem.features, scaling.forward, strict=True):
-            weights[level, feature] = _combination(factors.tolist(), w)
-        offsets[level] = b + _combination((scaling.centre @ scaling.forward).tolist(), w)
+            weights[level, feature] = combination(factors.tolist(), w)
+        offsets[level] = b + combination((scaling.centre @ scaling.forward).tolist(), w)
     if len(planes) == 1 and not has_keys:
-        model.weight = pyo.Expression(list(problem.features), rule=lambda _, feature: weights[1, feature])
-        model.offset = pyo.Expression(expr=offsets[1])
+        model.weight = FixableIndexed(list(problem.features), rule=lambda _, feature: weights[1, feature])
+        model.offset = FixableScalar(expr=offsets[1])
     else:
-        model.weight = pyo.Expression(list(offsets), list(problem.features), initialize=weights)
-        model.offset = pyo.Expression(list(offsets), initialize=offsets)
+        model.weight = FixableIndexed(list(offsets), list(problem.features), initialize=weights)
+        model.offset = FixableIndexed(list(offsets), initialize=offsets)
     live = sample.home >= 0
     homes = dict(zip(problem.row_numbers[live].tolist(), sample.home[live].tolist(), strict=True))
     terms = terms_of(wrong, sample.rows)
-    model.wrong = pyo.Expression(list(homes), rule=lambda _, row: terms[homes[row]])
+    model.wrong = FixableIndexed(list(homes), rule=lambda _, row: terms[homes[row]])
+    model.mipdisc_planes = scaled
+
+
+def plane_terms(model: Model) -> list[list[Term]]:
+    """For each of the model's planes, its entries of `weight` and then its `offset`."""
+    features = model.mipdisc_link.sample.problem.features
+    if not model.offset.is_indexed():
+        return [[*(model.weight[name] for name in features), model.offset]]
+    return [[*(model.weight[key, name] for name in features), model.offset[key]] for key in _keys(model)]
+
+
+def scaled_planes(model: Model) -> list[tuple[list[Term], Term]]:
+    """The same planes as pairs (w, b) in the sample's coordinates, as the builder gave them."""
+    if planes := getattr(model, "mipdisc_planes", None):
+        return [planes[key] for key in _keys(model)]
+    scaling = (
+        model.mipdisc_link.sample.scaling
+    )  # a model that version 0.1.0 pickled has only the common names
+    return [
+        (
+            [combination(f.tolist(), weights) for f in scaling.backward],
+            offset - combination(scaling.centre.tolist(), weights),
+        )
+        for *weights, offset in plane_terms(model)
+    ]
+
+
+def _keys(model: Model) -> list[Any]:
+    link = model.mipdisc_link
+    if isinstance(link.family, Machines):
+        return list(link.sample.problem.labels)
+    return list(model.offset) if model.offset.is_indexed() else [1]
 
 
 def require_unused(model: Model, *names: str) -> None:
@@ -103,7 +138,10 @@ def _listed(variables: Any) -> list[Term]:
     return list(variables.values() if hasattr(variables, "values") else variables)
 
 
-def _combination(factors: list[float], terms: Sequence[Term]) -> Term:
-    """A constant feature's weight is 0 times a variable, so that users can still constrain it."""
+def combination(factors: list[float], terms: Sequence[Term]) -> Term:
+    """A scalar product with any linear terms, where `dot` needs plain variables.
+
+    A sum of no terms is 0 times a variable, so that users can still constrain a constant feature's weight.
+    """
     used = [factor * term for factor, term in zip(factors, terms, strict=True) if factor]
     return sum(used) if used else 0.0 * terms[0]

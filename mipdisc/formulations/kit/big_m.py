@@ -7,6 +7,12 @@ from mipdisc.arrays import Floats
 from mipdisc.formulations.kit.sample import Sample
 
 PAIR_BUDGET = 3e7  # past this many differences between the classes, bounding boxes stand in for the rows
+LOOSEST_INTEGRALITY = 1e-5  # GLPK's tolerance; the other solvers' are ten times smaller or more
+
+
+def safe_margin(big_m: float) -> float:
+    """The least margin that a row cannot fake through a binary that is nearly, but not quite, 0."""
+    return 1.2 * LOOSEST_INTEGRALITY * float(big_m)
 
 
 def common_m(sample: Sample) -> Floats:

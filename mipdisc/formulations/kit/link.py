@@ -13,14 +13,23 @@ from mipdisc.families import Family
 from mipdisc.families.machines import Machines
 from mipdisc.families.oblique_trees import ObliqueTrees
 from mipdisc.families.planes import OnePlane
-from mipdisc.formulations.kit.algebra import Assignment, Model, Term
+from mipdisc.formulations.kit.algebra import Assignment, Model, Term, plane_terms
+from mipdisc.formulations.kit.edit_reader import edits_of
+from mipdisc.formulations.kit.edits import Edits
 from mipdisc.formulations.kit.forms import Form, Namer, form_of
 from mipdisc.formulations.kit.readout import Readout, leaves_under
 from mipdisc.formulations.kit.registry import Formulation, formulation_named, require_number
 from mipdisc.formulations.kit.sample import Sample
-from mipdisc.formulations.kit.snapshot import Snapshot
+from mipdisc.formulations.kit.side_constraints import (
+    add_linear_constraints,
+    gaining_rows_of,
+    needs_every_offset,
+)
+from mipdisc.formulations.kit.snapshot import OURS, Snapshot
+from mipdisc.formulations.kit.wrong_sides import add_wrong_sides
 from mipdisc.rule import Rule
 
+WRONG_SIDES = f"{OURS}wrong_sides"  # the block of the rows that the user's edits call for
 REAL_MARGIN = 1e-3  # well above big-M times the integrality tolerance of any solver
 PROOF_SHARE = 2 / 3  # of the time, for the rounds of a model whose bound is true at margin 0 only
 
@@ -114,6 +123,8 @@ class Link:
         assign: From (model, link, rule) to pairs of a variable and its value; to none if the model has no
             place for the rule. Variables that it leaves out are found by solving the model for them.
         scope: The rules that are solutions of the model, and that the solver's bound therefore covers.
+        widening: If it is not 0, the model has a parameter `widening` that is added to every big-M. At this
+            value the model has a place for every plane, and not only for the best offset of each direction.
     """
 
     sample: Sample
@@ -123,6 +134,7 @@ class Link:
     binaries: Binaries = field(default_factory=Binaries)
     margin: Margin = field(default_factory=Margin)
     scope: Scope = Scope.MODEL
+    widening: float = 0.0
 
     @property
     def formulation(self) -> Formulation:
@@ -133,10 +145,20 @@ class Link:
 
 
 class BuiltModel(pyo.ConcreteModel):
-    """A Pyomo model that pickles, although its constraints were written as lambdas."""
+    """A Pyomo model in which `wrong` keeps its meaning under the user's edits, and which pickles."""
+
+    def block_data_objects(self, *arguments: Any, **options: Any) -> Any:
+        """Every Pyomo solver and writer finds a model's components through this method.
+
+        So it is the one place where we can catch up with the edits of a user who calls a solver directly.
+        """
+        snapshot = vars(self).get("mipdisc_snapshot")
+        if snapshot is not None and not snapshot.is_paused and snapshot.has_new_edits(self):
+            current_edits(self)
+        return super().block_data_objects(*arguments, **options)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        """Drop the rules, which have done their work once a component is constructed."""
+        """Drop the lambdas, which have done their work once a component is constructed."""
         for component in self.component_objects((pyo.Constraint, pyo.Expression, pyo.Objective)):
             for name in vars(component).keys() & {"rule", "_rule"}:  # Pyomo's releases differ
                 vars(component)[name] = None
@@ -146,8 +168,40 @@ class BuiltModel(pyo.ConcreteModel):
 def attach(model: Model, link: Link) -> Model:
     """Finish a model: from here on, any change counts as the user's."""
     model.__class__ = BuiltModel
-    model.mipdisc_link, model.mipdisc_snapshot = link, Snapshot(model)
+    model.mipdisc_link, model.mipdisc_snapshot = link, None
+    model.del_component(WRONG_SIDES)  # of a model that this one's builder has extended
+    problem = link.sample.problem
+    if all(model.component(name) is None for name in ("plane_equal", "wrong_limit")):
+        add_linear_constraints(model, link.sample)
+        if len(rows := gaining_rows_of(problem)):
+            model.wrong_sides = pyo.Block()
+            add_wrong_sides(model, model.wrong_sides, rows)
+    if link.widening and needs_every_offset(problem):
+        model.widening = link.widening
+    model.mipdisc_snapshot = Snapshot(model)
     return model
+
+
+def current_edits(model: Model) -> Edits:
+    """The user's edits, after giving the model the rows and the big-M that those edits call for."""
+    link, snapshot = link_of(model), model.mipdisc_snapshot
+    with snapshot.paused():
+        edits, sides = edits_of(model), model.component(WRONG_SIDES)
+        rows = edits.gaining_rows.tolist()
+        if rows != (sides.covered if sides is not None else []):
+            model.del_component(WRONG_SIDES)
+            if rows:
+                model.add_component(WRONG_SIDES, sides := pyo.Block())
+                sides.covered = rows
+                add_wrong_sides(model, sides, edits.gaining_rows)
+        if link.widening:
+            needs_width = (
+                rows or edits.limit_the_offset(link.sample.problem) or needs_every_offset(link.sample.problem)
+            )
+            with snapshot.accepting_parameters(model):
+                model.widening = link.widening if needs_width else 0.0
+        snapshot.has_new_edits(model)
+    return edits
 
 
 def link_of(model: Model) -> Link:
@@ -157,10 +211,6 @@ def link_of(model: Model) -> Link:
     if not link.name:
         raise InputError("the model's builder is not registered: decorate it with @kit.formulation(name)")
     return link
-
-
-def snapshot_of(model: Model) -> Snapshot:
-    return model.mipdisc_snapshot
 
 
 def readout_of(model: Model, name_of: Namer) -> Readout:
@@ -195,13 +245,3 @@ def readout_of(model: Model, name_of: Namer) -> Readout:
     flags = forms([binaries.flag(model, level, row) for row in sample.rows] for level in levels)
     labels = forms([binaries.gives_positive(model, level)] for level in levels)
     return Readout(family, home, planes, flags, labels, wrong=wrong)
-
-
-def plane_terms(model: Model) -> list[list[Term]]:
-    """For each of the model's planes, its entries of `weight` and then its `offset`."""
-    link = model.mipdisc_link
-    problem = link.sample.problem
-    if not model.offset.is_indexed():
-        return [[*(model.weight[feature] for feature in problem.features), model.offset]]
-    keys = problem.labels if isinstance(link.family, Machines) else list(model.offset)
-    return [[*(model.weight[key, name] for name in problem.features), model.offset[key]] for key in keys]

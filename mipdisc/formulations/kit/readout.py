@@ -16,7 +16,7 @@ from mipdisc.deadline import Deadline
 from mipdisc.families import Family
 from mipdisc.families.machines import Machines, machine_of
 from mipdisc.families.oblique_trees import ObliqueTrees, as_labelled, tree_of
-from mipdisc.families.planes import ConvexRegion
+from mipdisc.families.planes import ConvexRegion, PlaneList
 from mipdisc.formulations.kit.forms import Form, Values, difference, evaluated, names_in
 from mipdisc.geometry.margin import widest_plane
 from mipdisc.geometry.polish import Level, is_sps, polish, rule_of, widest_rule
@@ -74,6 +74,10 @@ class Readout:
     labels: list[list[Form]] = field(default_factory=list)
     usable: list[list[Form]] = field(default_factory=list)
     wrong: list[Form] = field(default_factory=list)
+
+    @property
+    def is_one_plane(self) -> bool:
+        return isinstance(self.family, PlaneList) and self.family.depth == 1
 
     def pattern(self) -> set[str]:
         """The variables that say where the rows are held, and which class each leaf gives."""

@@ -4,7 +4,17 @@ import numpy as np
 import pyomo.environ as pyo
 
 from mipdisc.arrays import Floats, Ints
-from mipdisc.formulations.kit.algebra import Assignment, ByRow, Model, Term, dot, terms_of
+from mipdisc.errors import InputError
+from mipdisc.formulations.kit.algebra import (
+    Assignment,
+    ByRow,
+    Model,
+    Term,
+    combination,
+    dot,
+    scaled_planes,
+    terms_of,
+)
 from mipdisc.formulations.kit.placement import axis
 from mipdisc.formulations.kit.sample import Sample
 from mipdisc.problem import Problem
@@ -31,7 +41,10 @@ def grid_step(X: Floats) -> float:
 
 
 def add_side_constraints(model: Model, sample: Sample, w: list[Term], wrong: ByRow, K: float) -> None:
-    """Bound the weights `w`, of which none need be larger than K, and add rows on them and on `wrong`."""
+    """Bound the weights `w`, of which none need be larger than K, and add rows on them and on `wrong`.
+
+    The linear constraints are written later, by `add_linear_constraints`, since they need the common names.
+    """
     add_weight_limits(model, sample, w, K)
     add_error_caps(model, sample, wrong)
 
@@ -64,6 +77,52 @@ def add_error_caps(model: Model, sample: Sample, wrong: ByRow) -> None:
 
     capped = [k for k, rate in enumerate(sample.problem.constraints.max_error_rates) if rate < 1]
     model.max_error_rate = pyo.Constraint(capped, rule=within_allowance)
+
+
+def add_linear_constraints(model: Model, sample: Sample) -> None:
+    """Write the problem's linear constraints on the plane and its limits on the wrong rows."""
+    problem, scaling = sample.problem, sample.scaling
+    if plane := problem.constraints.plane:
+        ((w, b),) = scaled_planes(model)
+        # The weights are `forward @ w` and the offset is `b + centre @ forward @ w`.
+        to_users = np.vstack([scaling.forward, scaling.centre @ scaling.forward])
+
+        def product(line: Floats) -> Term:
+            factors = np.append(line @ to_users, line[-1])
+            return combination((factors / (np.abs(factors).max() or 1.0)).tolist(), [*w, b])
+
+        model.plane_equal = pyo.Constraint(
+            range(len(plane.equal)), rule=lambda _, k: product(plane.equal[k]) == 0
+        )
+        model.plane_at_least = pyo.Constraint(
+            range(len(plane.at_least)), rule=lambda _, k: product(plane.at_least[k]) >= 0
+        )
+    if limits := problem.constraints.limits:
+        live = sample.home >= 0
+        if limits.factors[:, ~live].any():
+            raise InputError("a limit counts a row of weight 0, which no model has: use the builtin solver")
+        flags = [model.wrong[row].expr for row in sample.rows]
+
+        def within_limit(_: Model, k: int) -> object:
+            factors = np.bincount(sample.home[live], limits.factors[k, live])
+            size, used = np.abs(factors).max() or 1.0, np.flatnonzero(factors).tolist() or [0]
+            return (
+                dot((factors[used] / size).tolist(), [flags[i] for i in used]) <= limits.tolerated[k] / size
+            )
+
+        model.wrong_limit = pyo.Constraint(range(len(limits.most)), rule=within_limit)
+
+
+def gaining_rows_of(problem: Problem) -> Ints:
+    """The rows for which calling a right row wrong could help to satisfy one of the problem's limits."""
+    limits = problem.constraints.limits
+    return np.flatnonzero((limits.factors < 0).any(axis=0) if limits else [])
+
+
+def needs_every_offset(problem: Problem) -> bool:
+    """Whether moving a plane's offset so that more rows are right could break one of the constraints."""
+    plane = problem.constraints.plane
+    return bool(len(gaining_rows_of(problem)) or (plane and plane.on_offset))
 
 
 def coordinate_signs(problem: Problem) -> Ints:

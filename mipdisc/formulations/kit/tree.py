@@ -29,7 +29,7 @@ from mipdisc.formulations.kit.placement import Placed
 from mipdisc.formulations.kit.sample import Sample
 
 
-def add_tree(model: Model, sample: Sample, depth: int, M: Mapping[int, float], margin: Term) -> None:
+def add_tree(model: Model, sample: Sample, depth: int, M: Mapping[int, Term], margin: Term) -> None:
     """The variables, the objective, equations 2.2 and 2.3, and the common names."""
     model.G = pyo.Set(initialize=sample.rows)
     model.G1 = pyo.Set(initialize=sample.rows_of(False))

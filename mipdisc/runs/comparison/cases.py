@@ -12,7 +12,7 @@ import numpy as np
 
 from mipdisc.errors import InputError, require_choice
 from mipdisc.formulations.kit.algebra import Model
-from mipdisc.formulations.kit.changes import changes_of
+from mipdisc.formulations.kit.link import current_edits
 from mipdisc.formulations.kit.registry import Formulation, Options, formulation_named, register
 from mipdisc.problem import Problem
 from mipdisc.runs.plan import Choices, family_of
@@ -41,7 +41,7 @@ class Variant:
         """One of the formulation's models, with the user's constraints."""
         model = formulation_named(self.name or NO_MODEL).builder(problem, **options)
         returned = self.constrain(model) if self.constrain else None
-        if returned is not None and not changes_of(model):
+        if returned is not None and not current_edits(model):
             raise InputError("constrain must add its constraints to the model, as in model.mine = ...")
         return model
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from mipdisc.arrays import Ints
 from mipdisc.deadline import Deadline
-from mipdisc.formulations.kit.changes import changes_of
+from mipdisc.formulations.kit.link import current_edits
 from mipdisc.formulations.kit.registry import Options
 from mipdisc.formulations.kit.sample import build_seconds
 from mipdisc.result import Result
@@ -40,10 +40,10 @@ class ConstrainedMip(Mip):
     ) -> Solved:
         seconds = build_seconds(question.problem, question.family.planes(question.problem))
         if deadline.expired or deadline.remaining <= seconds:
-            return Solved(self._unbuilt(seconds, None, deadline), None)  # the start may break the constraints
+            return Solved(self._unbuilt(seconds, None, deadline))  # the start may break the constraints
         with deadline.log.phase("build"):
             model = self.variant.model(question.problem, options)
-        return solve_in_rounds(model, start, question.settings, self.solver, deadline, changes_of(model))
+        return solve_in_rounds(model, start, question.settings, self.solver, deadline, current_edits(model))
 
 
 def fit_constrained(case: Case) -> Result:

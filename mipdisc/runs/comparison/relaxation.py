@@ -8,7 +8,7 @@ import highspy
 
 from mipdisc.deadline import Deadline
 from mipdisc.formulations.kit.algebra import Model
-from mipdisc.formulations.kit.changes import changes_of
+from mipdisc.formulations.kit.edit_reader import added_rows_rescaled
 from mipdisc.formulations.kit.registry import formulation_named
 from mipdisc.formulations.kit.sample import build_seconds
 from mipdisc.problem import Problem
@@ -37,7 +37,7 @@ def root_bound(problem: Problem, variant: Variant, time_limit: float) -> float |
 
 
 def _relaxed(model: Model, deadline: Deadline) -> float | None:
-    with tempfile.TemporaryDirectory(prefix="mipdisc-") as folder, changes_of(model).rescaled():
+    with tempfile.TemporaryDirectory(prefix="mipdisc-") as folder, added_rows_rescaled(model):
         path = Path(folder, "model.lp")
         written = write_model(model, path, deadline, scale=1.0, cutoff=None, readable=False)
     highs, lp = highspy.Highs(), written.matrix.lp

@@ -66,7 +66,9 @@ def mip(request: Request) -> Engine:
 
     options = formulation.checked(request.question.family.depth, choices.model_options)
     is_full = request.runs_heuristic and choices.heuristic == "walk" and request.question.settings.budget >= 1
-    return Mip(formulation.name, options, choices.solver, is_full and formulation.start is None)
+    if is_full and formulation.start is None:
+        return Mip(formulation.name, options, choices.solver, after_full_heuristic=True)
+    return Mip(formulation.name, options, choices.solver, repair=Heuristic(request.heuristic))
 
 
 def depth_of(formulation: str | None, given: int | None) -> int:

@@ -11,15 +11,15 @@ from mipdisc.deadline import Deadline
 from mipdisc.families.planes import OnePlane
 from mipdisc.files import naming
 from mipdisc.formulations.kit.algebra import Model
-from mipdisc.formulations.kit.changes import Changes
+from mipdisc.formulations.kit.edits import Edits
 from mipdisc.formulations.kit.forms import Values
 from mipdisc.formulations.kit.link import link_of
 from mipdisc.result import ModelSize
 from mipdisc.rule import Rule
-from mipdisc.runs.engines.mip.claims import called_infeasible, false_claim, not_believed, scale_trouble
+from mipdisc.runs.engines.mip.claims import big_m_holds, false_claim, not_believed, scale_trouble
 from mipdisc.runs.engines.mip.handover import Handover, hand_over
-from mipdisc.runs.engines.mip.solutions import rule_behind
-from mipdisc.runs.outcome import Ending, Outcome
+from mipdisc.runs.engines.mip.starts import admitted, reader_of
+from mipdisc.runs.outcome import Ending, Outcome, StopReason
 from mipdisc.runs.question import Settings, SolverChoice
 from mipdisc.solvers.adapter import SOLUTION, START, Answer, Request, SolverStatus, Termination
 from mipdisc.solvers.supervisor import supervise
@@ -35,19 +35,19 @@ class Attempt:
     Attributes:
         found: The solver's last solution.
         claimed_errors: The model's count of errors for that solution.
-        warning: What to tell the user if that count is not real.
+        is_false: Whether that solution belongs to no real rule with so few errors.
+        warning: What to tell the user in that case.
     """
 
     def __init__(
-        self, model: Model, settings: Settings, solver: SolverChoice, deadline: Deadline, changes: Changes
+        self, model: Model, settings: Settings, solver: SolverChoice, deadline: Deadline, edits: Edits
     ) -> None:
         self.model, self.settings, self.solver = model, settings, solver
-        self.deadline, self.changes = deadline, changes
+        self.deadline, self.edits = deadline, edits
         self.link = link = link_of(model)
         self.problem = link.sample.problem
         has_risen = link.margin.fallback is not None and model.margin.value != link.margin.size
-        self.scope_as_built = Scope.MODEL if has_risen else link.scope
-        scope = Scope.MODEL if changes else self.scope_as_built
+        scope = link.scope if big_m_holds(link, edits) and not has_risen else Scope.MODEL
         bound = Bound(scope=scope, doubts=() if scope is Scope.MODEL else self._doubts())
         # Each row's binary can be off by the solver's tolerance.
         self.tolerance = solver.adapter.tolerance * float(self.problem.weights.sum())
@@ -55,19 +55,27 @@ class Attempt:
             rule=None, ending=Ending.STOPPED, bound=bound, solver=solver.adapter.name, formulation=link.name
         )
         self.found: Values | None = None
-        self.claimed_errors = 0.0
+        self.claimed_errors, self.is_false = 0.0, False
         self.earlier_bound = deadline.log.bound
         self.warning: str | None = None
 
-    def run(self, start: Rule | None, start_is_good: bool) -> None:
+    def run(self, start: Rule | None, spare: Rule | None, start_is_good: bool) -> None:
+        """The rules are those of `hand_over`. After a good start, the solver's heuristics are turned off."""
         settings, deadline = self.settings, self.deadline
         with workspace() as space:
             self.path = path = space.folder / "model.lp"
             with deadline.log.phase("hand-over"), naming(path):
                 self.given = given = hand_over(
-                    self.model, path, start, self.solver.warm_mode, deadline, self.changes, gap=settings.gap
+                    self.model,
+                    path,
+                    start,
+                    self.solver.warm_mode,
+                    deadline,
+                    self.edits,
+                    spare=spare,
+                    gap=settings.gap,
                 )
-                matrix = given.written.matrix
+                matrix, self.reader = given.written.matrix, reader_of(self.model, self.edits, given.written)
                 if given.values and given.mode == "start":
                     text = self.solver.adapter.start_text(matrix.start(given.values))
                     with naming(path.with_name(START)):
@@ -122,7 +130,7 @@ class Attempt:
     def _has_good_plane(self) -> bool:
         """The heuristic's plane is seldom beaten. Its trees, and planes under constraints, more often are."""
         link = self.link
-        is_plain = isinstance(link.family, OnePlane) and not (self.changes or self.problem.constraints)
+        is_plain = isinstance(link.family, OnePlane) and not (self.edits or self.problem.constraints)
         return is_plain and link.formulation.counts_errors and self.outcome.warm_mode is not None
 
     def _warn_of_unpassed(self, request: Request) -> None:
@@ -134,7 +142,7 @@ class Attempt:
 
     def _offer(self, rule: Rule | None) -> None:
         if rule:
-            self.outcome.rule = self.problem.best(self.outcome.rule, rule)
+            self.outcome.rule = self.edits.best(self.problem, self.outcome.rule, rule)
             self.deadline.log.report(incumbent=self.problem.errors(rule))
 
     def _on_status(self, status: SolverStatus) -> None:
@@ -144,9 +152,19 @@ class Attempt:
 
     def _on_solution(self, raw: Values) -> None:
         """An earlier incumbent can be a better rule than the last, whose objective may be false."""
-        written = self.given.written
-        if self.settings.polish and not self.changes and (values := written.matrix.rounded(raw)):
-            self._offer(self._rule_behind(values))
+        if (
+            self.settings.polish
+            and not self._solution_decides
+            and (values := self.given.written.matrix.rounded(raw))
+        ):
+            # The LP that the matrix allows would hold up the reading of the solver's log.
+            self._offer(replace(self.reader, matrix=None).rule(values, self.deadline, polished=True))
+
+    @property
+    def _solution_decides(self) -> bool:
+        """Whether the objective depends on more than the wrong rows, so that we cannot compare rules."""
+        objective = self.edits.objective
+        return not self.link.formulation.counts_errors or bool(objective and not objective.terms.only_wrong)
 
     def _take_solution(self, answer: Answer) -> None:
         written = self.given.written
@@ -163,21 +181,31 @@ class Attempt:
 
     def _take_rule(self, values: Values, objective: float) -> None:
         problem, sample, counted = self.problem, self.link.sample, "objective"
+        counts_errors = self.link.formulation.counts_errors
         self.found, self.claimed_errors = values, objective
-        rule = self._rule_behind(values)
-        if self.changes.objective:
-            self.outcome.rule = rule or self.outcome.rule  # the user's own objective says what is better
-            wrong = [pyo.value(self.model.wrong[row]) for row in sample.rows]
-            self.claimed_errors, counted = float(sample.costs @ wrong), "count of errors"
+        rule = self.reader.rule(values, self.deadline, polished=self.settings.polish and counts_errors)
+        if self._solution_decides:
+            self.outcome.rule = rule or self.outcome.rule
+            self._prefer_start(objective)
         else:
             self._offer(rule)
-        if self.link.formulation.counts_errors:
-            slacks = self.given.written.readout.slacks(problem, values)
-            self.warning = false_claim(problem, slacks, self.claimed_errors, rule, counted)
+        if not counts_errors:
+            return
+        if self.edits.objective:
+            wrong = [pyo.value(self.model.wrong[row]) for row in sample.rows]
+            self.claimed_errors, counted = float(sample.costs @ wrong), "count of errors"
+        self.warning = false_claim(
+            problem, self.reader.readout.slacks(problem, values), self.claimed_errors, rule, counted
+        )
+        self.is_false = rule is None or self.warning is not None
 
-    def _rule_behind(self, values: Values) -> Rule | None:
-        written, polished = self.given.written, self.settings.polish
-        return rule_behind(self.model, written, values, self.changes, self.deadline, polished=polished)
+    def _prefer_start(self, objective: float) -> None:
+        """A solver that lost its start must not make the run return a worse rule."""
+        given, scale = self.given, self.given.written.scale
+        if given.values and (
+            of_start := given.written.matrix.objective(given.values)
+        ) < objective / scale - 1e-9 * abs(of_start):
+            self.outcome.rule, self.outcome.model_objective = given.start, of_start * scale
 
     def _take_ending(self, answer: Answer) -> None:
         outcome, threshold = self.outcome, self.given.threshold
@@ -199,7 +227,7 @@ class Attempt:
             outcome.model_bound, outcome.bound = threshold, self._closed_at(threshold)
             closed = outcome.rule is None or closes(threshold, self.problem.errors(outcome.rule))
             outcome.ending, outcome.stop_reason = (
-                (Ending.OPTIMAL_FOR_MODEL, None) if closed else (Ending.STOPPED, "gap")
+                (Ending.OPTIMAL_FOR_MODEL, None) if closed else (Ending.STOPPED, StopReason.GAP)
             )
         elif ending is Termination.INFEASIBLE:
             self._take_infeasible()
@@ -209,7 +237,7 @@ class Attempt:
     def _take_stop(self, ending: Termination, message: str) -> None:
         outcome = self.outcome
         if ending is Termination.GAP:
-            outcome.ending, message = Ending.STOPPED, "gap"
+            outcome.ending, message = Ending.STOPPED, StopReason.GAP
         else:
             cause = Ending.TIME_LIMIT if ending is Termination.CUT_SHORT else Ending.STOPPED
             outcome.ending = cause.unless_expired(self.deadline)
@@ -224,24 +252,20 @@ class Attempt:
 
     def _take_infeasible(self) -> None:
         """The constraints admit no rule only if the model would have a solution for every rule."""
-        outcome, changes, sample = self.outcome, self.changes, self.link.sample
+        outcome, constraints = self.outcome, self.problem.constraints
         outcome.model_bound = None
-        is_possible = outcome.rule is None and (changes.limits or self.problem.constraints.on_errors)
-        # Constraints on the weights can tell apart planes that a model of dependent columns cannot.
-        lost_directions = changes.limits and len(sample.coordinates) < sample.varying_features
-        scope = Scope.MODEL if lost_directions else self.scope_as_built
-        if is_possible and changes.contradictory():
+        is_possible = outcome.rule is None and bool(
+            self.edits.limits or constraints.on_errors or constraints.limits
+        )
+        # A model has no place for weights that are all 0, which may be the only ones that the limits allow.
+        constants = self.link.family.constants(self.problem)
+        has_constant = any(admitted(self.model, self.edits, rule) for rule in constants)
+        claim = replace(outcome.bound, value=math.inf)
+        is_proved = self.edits.contradict_each_other() or true_bound(self.problem, claim, self.deadline.log)
+        if is_possible and is_proved and not has_constant:
             outcome.ending = Ending.INFEASIBLE
-        elif is_possible and true_bound(
-            self.problem, Bound(math.inf, scope, doubts=self._doubts()), self.deadline.log
-        ):
-            outcome.ending = Ending.INFEASIBLE
-            if not changes.scale_free:
-                self.deadline.log.warn(
-                    "An added constraint depends on the scale of the weights, which the model fixes."
-                )
         else:
-            outcome.stop_reason = called_infeasible(outcome.solver)
+            outcome.stop_reason = StopReason.MODEL_INFEASIBLE
 
     def _closed_bound(self, answer: Answer) -> Bound:
         """The optimum, unless binaries that leak made the solver's own value smaller than the rounded one."""

@@ -4,7 +4,11 @@ import numpy as np
 
 from mipdisc.arrays import Floats
 from mipdisc.bounds import closes
+from mipdisc.families.planes import OnePlane
+from mipdisc.formulations.kit.edits import Edits
+from mipdisc.formulations.kit.link import Link
 from mipdisc.formulations.kit.sample import Sample
+from mipdisc.formulations.kit.side_constraints import gaining_rows_of
 from mipdisc.geometry.fragility import fragility
 from mipdisc.geometry.frame import whiten
 from mipdisc.problem import Problem
@@ -12,7 +16,7 @@ from mipdisc.rule import Rule
 from mipdisc.solvers.adapter import Adapter
 
 ON_PLANE = 1e-6  # in the model's units, the size of the solvers' feasibility tolerances
-NO_REAL_RULE = "the solver's plane breaks a constraint once the rows on it count as wrong"
+NO_REAL_RULE = "the solver's plane breaks a constraint once its wrong rows are recounted"
 THINNEST = 2e-5
 
 
@@ -20,10 +24,27 @@ def not_believed(solver: str, cause: str) -> str:
     return f"The bound of {solver} is not taken as a true one: {cause}."
 
 
-def called_infeasible(solver: str | None) -> str:
-    return (
-        f"{solver} calls the model infeasible; its sign, normalisation, margin or rounding can be the cause"
-    )
+def big_m_holds(link: Link, edits: Edits) -> bool:
+    """Whether each rule that was a solution of the model, and that keeps the edits, is still a solution.
+
+    A builder's claim is about the wrong rows only: for each rule there is a solution with no more of them.
+    Its plane may have another scale and offset. So limits on `wrong` that cannot gain from a false 1 keep the
+    claim, whatever variables of the user's own they have. So do limits on the direction of a single plane, if
+    the model has a coordinate for each feature. The others need a model that can widen its big-M.
+    """
+    problem, terms = link.sample.problem, [limit.terms for limit in edits.limits]
+    if edits.objective or edits.alterations or any(t.is_internal or not t.is_linear for t in terms):
+        return False
+    own_plane = problem.constraints.plane
+    is_one_plane = isinstance(link.family, OnePlane)
+    if own_plane or any(t.plane for t in terms):
+        has_every_direction = len(link.sample.coordinates) == len(problem.features)
+        on_offset = edits.limit_the_offset(problem) or (own_plane and own_plane.on_offset)
+        is_mixed = edits.depends_on_scale or any(t.plane and t.variables for t in terms)
+        if on_offset or is_mixed or not (is_one_plane and has_every_direction):
+            return False
+    has_gains = len(edits.gaining_rows) or len(gaining_rows_of(problem))
+    return not has_gains or bool(is_one_plane and link.widening and link.margin.fallback)
 
 
 def scale_trouble(sample: Sample, adapter: Adapter) -> str | None:
@@ -48,5 +69,5 @@ def false_claim(
         f"The solver's {counted} is {objective:g}, but its own solution makes {problem.errors(rule):g} "
         f"errors: of the rows that it counts as right, {np.count_nonzero(on_plane)} lie on the "
         f"plane and {np.count_nonzero(leaking)} leak through its tolerance. "
-        "A larger margin avoids this, as do the later rounds of the formulation strong."
+        "A larger margin avoids this, as does the formulation strong."
     )

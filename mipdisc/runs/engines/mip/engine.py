@@ -7,17 +7,17 @@ from functools import partial, reduce
 from mipdisc.arrays import Ints
 from mipdisc.bounds import Bound, Scope, true_bound
 from mipdisc.deadline import Deadline
-from mipdisc.formulations.kit.changes import Changes
 from mipdisc.formulations.kit.cuts import cuts_for
 from mipdisc.formulations.kit.cuts.base import RootCuts
+from mipdisc.formulations.kit.edits import Edits
 from mipdisc.formulations.kit.link import link_of
 from mipdisc.formulations.kit.registry import Options, formulation_named
 from mipdisc.formulations.kit.sample import build_seconds
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
-from mipdisc.runs.engines.mip.claims import called_infeasible
+from mipdisc.runs.engines.mip.repair import repaired_solution
 from mipdisc.runs.engines.mip.rounds import Solved, solve_in_rounds
-from mipdisc.runs.outcome import Ending, Outcome, merge
+from mipdisc.runs.outcome import Ending, Outcome, StopReason, merge
 from mipdisc.runs.question import Question, SolverChoice
 from mipdisc.runs.steps import Engine
 from mipdisc.solvers import require_ready
@@ -33,12 +33,14 @@ class Mip(Engine):
     Attributes:
         after_full_heuristic: Whether the start comes from our own heuristic at its full budget. Only such a
             start is good enough to switch off the solver's primal heuristics.
+        repair: The heuristic that repairs a solution which is no real rule, unless it has run already.
     """
 
     formulation: str
     options: Options
     solver: SolverChoice
     after_full_heuristic: bool = False
+    repair: Engine | None = None
 
     def __str__(self) -> str:
         return f"Mip({self.formulation} on {self.solver.adapter.name})"
@@ -54,18 +56,21 @@ class Mip(Engine):
         queue = list(range(len(parts)))
         while queue:
             index, turn = queue[0], deadline.share(1 / len(queue))
-            latest, warning = self._solve(question, parts[index], conflicts, incumbent, turn)
+            part = self._solve(question, parts[index], conflicts, incumbent, turn)
+            latest = part.outcome
             both = merge(problem, solved[index].outcome, latest) if index in solved else latest
-            solved[index] = Solved(both, warning)
+            solved[index] = part._replace(outcome=both)
             if latest.rule and latest.model_objective == problem.errors(latest.rule) == 0:
                 break
             incumbent = problem.best(incumbent, latest.rule) if incumbent else None  # a cold run stays cold
             queue = queue[1:]
             if not queue and len(parts) > 1 and _has_time_to_resume(question, deadline, len(parts)):
-                queue = [i for i, (outcome, _) in solved.items() if outcome.ending is Ending.TIME_LIMIT]
+                queue = [i for i, part in solved.items() if part.outcome.ending is Ending.TIME_LIMIT]
         if warning := min(solved.values(), key=lambda part: _objective(part.outcome)).warning:
             deadline.log.warn(warning)
-        outcome = _of_all_parts(problem, [outcome for outcome, _ in solved.values()], deadline)
+        outcome = _of_all_parts(problem, [part.outcome for part in solved.values()], deadline)
+        if self.repair and any(part.needs_repair for part in solved.values()):
+            outcome.rule = repaired_solution(question, self.repair, outcome.rule, deadline)
         return merge(problem, Outcome(rule=None, ending=outcome.ending, bound=root_bound), outcome)
 
     @property
@@ -91,7 +96,7 @@ class Mip(Engine):
     ) -> Solved:
         formulation, seconds = formulation_named(self.formulation), _seconds_to_build(question)
         if deadline.expired or deadline.remaining <= seconds:
-            return Solved(self._unbuilt(seconds, start, deadline), None)
+            return Solved(self._unbuilt(seconds, start, deadline))
         with deadline.log.phase("build"):
             uncut = {"cuts": False} if formulation.takes("cuts") else {}
             model = formulation.builder(question.problem, **options | uncut)
@@ -100,7 +105,7 @@ class Mip(Engine):
                 link = link_of(model)
                 cuts_for(link.family).add(model, link, conflicts, deadline.share(CUT_SHARE))
         settings, is_good = question.settings, self.after_full_heuristic
-        return solve_in_rounds(model, start, settings, self.solver, deadline, Changes(), is_good)
+        return solve_in_rounds(model, start, settings, self.solver, deadline, Edits(), is_good)
 
     def _unbuilt(self, seconds: float, start: Rule | None, deadline: Deadline) -> Outcome:
         ending, solver = Ending.TIME_LIMIT.unless_expired(deadline), self.solver.adapter.name
@@ -139,7 +144,7 @@ def _of_all_parts(problem: Problem, outcomes: Sequence[Outcome], deadline: Deadl
     bounds = [outcome.bound for outcome in outcomes]
     bounds = [replace(b, scope=Scope.FAMILY) if b.scope is Scope.PART else b for b in bounds]
     if any(outcome.rule for outcome in outcomes):
-        outcomes = [o for o in outcomes if o.rule or o.stop_reason != called_infeasible(o.solver)]
+        outcomes = [o for o in outcomes if o.rule or o.stop_reason is not StopReason.MODEL_INFEASIBLE]
     ordered = sorted(outcomes, key=lambda outcome: list(Ending).index(outcome.ending))[::-1]
     model_bounds = [outcome.model_bound for outcome in outcomes if outcome.model_bound is not None]
     merged, best = reduce(partial(merge, problem), ordered), min(outcomes, key=_objective)

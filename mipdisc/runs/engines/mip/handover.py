@@ -6,13 +6,14 @@ from pathlib import Path
 
 from mipdisc.deadline import Deadline
 from mipdisc.formulations.kit.algebra import Model
-from mipdisc.formulations.kit.changes import Changes
+from mipdisc.formulations.kit.edit_reader import added_rows_rescaled
+from mipdisc.formulations.kit.edits import Edits
 from mipdisc.formulations.kit.forms import Values
 from mipdisc.formulations.kit.link import link_of
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
-from mipdisc.runs.engines.mip.repair import repaired
-from mipdisc.runs.engines.mip.solutions import solution_for
+from mipdisc.runs.engines.mip.repair import repaired_start
+from mipdisc.runs.engines.mip.starts import admitted, solution_for
 from mipdisc.solvers.writer import Written, write_model
 
 CUTOFF_RANGE = 1e4  # past this ratio of the largest cost to the unit, tolerances swallow the cutoff's step
@@ -42,15 +43,19 @@ def hand_over(
     start: Rule | None,
     warm_mode: str,
     deadline: Deadline,
-    changes: Changes,
+    edits: Edits,
     *,
+    spare: Rule | None = None,
     gap: float = 0.0,
     exporting: bool = False,
 ) -> Handover:
-    """Write the model. A start that the model excludes becomes a cutoff, except in an export."""
+    """Write the model. A start that the model excludes becomes a cutoff, except in an export.
+
+    `spare` is a second rule to choose the start from, which is ours and not the user's.
+    """
     link = link_of(model)
     problem = link.sample.problem
-    counts_errors = link.formulation.counts_errors and not changes.objective
+    counts_errors = link.formulation.counts_errors and not edits.objective
     unit = cutoff_unit(problem) if counts_errors else None
     scale = _objective_scale(problem) if counts_errors and not exporting else 1.0
     wants_cutoff = warm_mode == "cutoff" or (
@@ -65,20 +70,22 @@ def hand_over(
         cutoff = None
         if rule and unit:
             cutoff = unit, unit * math.ceil(problem.errors(rule) / unit * (1 - gap) - 1e-6)
-        with changes.rescaled():
+        with added_rows_rescaled(model):
             written = write_model(model, path, deadline, scale=scale, cutoff=cutoff, readable=exporting)
         return written, cutoff[1] if cutoff else None
 
-    rule = changes.admitted(model, start) if start else None
+    kept = [admitted(model, edits, each) for each in (start, spare) if each]
+    rule = written_for = edits.best(problem, *kept)
     written, threshold = write(rule if wants_cutoff else None)
-    if start and not rule:
-        rule = repaired(model, written, start, deadline)
-    values = solution_for(model, written, rule, deadline) if rule else None
+    if not all(kept):
+        rule = repaired_start(model, written, edits, start, spare, deadline)
+    values = solution_for(model, written, edits, rule, deadline) if rule else None
     if values and not link.formulation.counts_errors:  # the objective is of these values, so the rule is too
         rule = written.readout.rule(problem, values)
-    if rule and unit and threshold is None and (wants_cutoff or not (values or exporting)):
+    is_due = (threshold is None or rule is not written_for) and (wants_cutoff or not (values or exporting))
+    if rule and unit and is_due:
         written, threshold = write(rule)
-        values = solution_for(model, written, rule, deadline) if values else None
+        values = solution_for(model, written, edits, rule, deadline) if values else None
     mode = "cutoff" if threshold is not None else "start" if values else None
     return Handover(written, rule, values, mode, threshold)
 

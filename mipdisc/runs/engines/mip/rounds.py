@@ -11,13 +11,14 @@ from mipdisc.bounds import closes, true_bound
 from mipdisc.deadline import Deadline
 from mipdisc.errors import WriteError
 from mipdisc.formulations.kit.algebra import Model
-from mipdisc.formulations.kit.changes import Changes
 from mipdisc.formulations.kit.cuts import cuts_for
+from mipdisc.formulations.kit.edits import Edits
 from mipdisc.formulations.kit.link import link_of
 from mipdisc.rule import Rule
 from mipdisc.run_log import RunLog
 from mipdisc.runs.engines.mip.attempt import Attempt
-from mipdisc.runs.engines.mip.claims import NO_REAL_RULE, not_believed
+from mipdisc.runs.engines.mip.claims import NO_REAL_RULE, big_m_holds, not_believed
+from mipdisc.runs.engines.mip.starts import admitted, has_default_margin, load
 from mipdisc.runs.outcome import Ending, Outcome, merge
 from mipdisc.runs.question import Settings, SolverChoice
 from mipdisc.solvers.writer import OutOfTimeError
@@ -25,7 +26,8 @@ from mipdisc.solvers.writer import OutOfTimeError
 
 class Solved(NamedTuple):
     outcome: Outcome
-    warning: str | None  # that the objective of the solver's last solution is not real
+    warning: str | None = None  # that the objective of the solver's last solution is not real
+    needs_repair: bool = False  # that solution belongs to no real rule, and the outcome's rule may be poor
 
 
 def solve_in_rounds(
@@ -34,22 +36,27 @@ def solve_in_rounds(
     settings: Settings,
     solver: SolverChoice,
     deadline: Deadline,
-    changes: Changes,
+    edits: Edits,
     start_is_good: bool = False,
+    spare: Rule | None = None,
 ) -> Solved:
+    """The last two arguments are those of `Attempt.run`."""
     solver = solver.for_model(model)
-    link, log, warning = link_of(model), deadline.log, None
-    problem, rule = link.sample.problem, changes.admitted(model, start) if start else None
-    changes = replace(changes, objective=changes.objective or not link.formulation.counts_errors)
+    link, log, warning, is_false = link_of(model), deadline.log, None, False
+    problem, has_own_objective = (
+        link.sample.problem,
+        bool(edits.objective or not link.formulation.counts_errors),
+    )
+    rule = edits.best(problem, *(admitted(model, edits, each) for each in (start, spare)))
     outcome = Outcome(rule=rule, ending=Ending.STOPPED, solver=solver.adapter.name, formulation=link.name)
     patience = deadline.share(link.margin.patience)
     first_turn = deadline.share(link.margin.share) if link.margin.share < 1 else deadline
     with _restoring(model):
-        is_lowered = _lower_margin(model, changes)
+        is_lowered = _lower_margin(model, edits)
         for done in range(1, link.margin.rounds + 2):
-            attempt = Attempt(model, settings, solver, first_turn if _can_rise(model) else deadline, changes)
+            attempt = Attempt(model, settings, solver, first_turn if _can_rise(model) else deadline, edits)
             try:
-                attempt.run(outcome.rule if done > 1 else start, start_is_good)
+                attempt.run(*((start, spare) if done == 1 else (None, outcome.rule)), start_is_good)
             except OutOfTimeError:
                 outcome.ending = Ending.TIME_LIMIT.unless_expired(deadline)
                 if not _has_time_left(attempt, deadline):
@@ -57,15 +64,17 @@ def solve_in_rounds(
                 model.margin = link.margin.fallback
                 continue
             except WriteError as error:
-                outcome.rule = problem.best(outcome.rule, attempt.outcome.rule)
+                outcome.rule = edits.best(problem, outcome.rule, attempt.outcome.rule)
                 outcome.ending, outcome.stop_reason = Ending.STOPPED, str(error)
                 log.warn(f"The solver was stopped: {error}.")
                 break
-            if changes.objective:
-                _prefer_start(attempt)
-            # The attempt's rule goes first even with more errors, since the objective may be the user's own.
-            earlier = replace(outcome, rule=None) if attempt.outcome.rule else outcome
-            outcome, warning = merge(problem, earlier, attempt.outcome), attempt.warning
+            # The attempt began with the best rule so far, and has judged its own by the model's objective.
+            earlier = replace(outcome, rule=None) if attempt.outcome.rule and has_own_objective else outcome
+            outcome, warning, is_false = (
+                merge(problem, earlier, attempt.outcome),
+                attempt.warning,
+                attempt.is_false,
+            )
             log.report(bound=true_bound(problem, attempt.outcome.bound, log))
             if is_lowered and _can_rise(model):
                 warning = None  # false solutions are part of the proof
@@ -78,26 +87,11 @@ def solve_in_rounds(
                     _tighten(model, attempt, may_cut=done < link.margin.rounds and not patience.expired)
             else:
                 break
-    if is_lowered and outcome.rule:  # the values from margin 0 need not describe the rule
-        for variable, value in link.assign(model, link, outcome.rule):
-            variable.set_value(value, skip_validation=True)
-    outcome.own_objective = changes.objective
+    if is_lowered and outcome.rule and not any(limit.terms.variables for limit in edits.limits):
+        load(model, edits, outcome.rule)  # the values from margin 0 need not describe the rule
+    outcome.own_objective = has_own_objective
     _judge_closure(outcome, solver, log)
-    return Solved(outcome, warning)
-
-
-def _prefer_start(attempt: Attempt) -> None:
-    """Under another objective than the errors, a solver that lost its start must not return a worse rule."""
-    given, outcome = attempt.given, attempt.outcome
-    if (
-        given.values
-        and outcome.model_objective is not None
-        and outcome.ending is not Ending.OPTIMAL_FOR_MODEL
-    ):
-        written = given.written
-        of_start = written.matrix.objective(given.values)
-        if of_start < outcome.model_objective / written.scale:
-            outcome.rule, outcome.model_objective = given.start, of_start * written.scale
+    return Solved(outcome, warning, is_false and settings.polish and not outcome.settles(problem))
 
 
 def _judge_closure(outcome: Outcome, solver: SolverChoice, log: RunLog) -> None:
@@ -114,10 +108,10 @@ def _judge_closure(outcome: Outcome, solver: SolverChoice, log: RunLog) -> None:
         outcome.ending, outcome.stop_reason = Ending.STOPPED, NO_REAL_RULE
 
 
-def _lower_margin(model: Model, changes: Changes) -> bool:
-    """A model that was built at its fallback margin begins at its first, unless the user has changed it."""
+def _lower_margin(model: Model, edits: Edits) -> bool:
+    """Begin at the margin at which the solver's bound is a true one, unless an edit rules that bound out."""
     margin = link_of(model).margin
-    if changes or margin.fallback is None or model.margin.value == margin.size:
+    if not (has_default_margin(model, edits) and big_m_holds(link_of(model), edits)):
         return False
     model.margin = margin.size
     return True
@@ -160,7 +154,8 @@ def _restoring(model: Model) -> Iterator[None]:
     margin = model.margin.value if link_of(model).margin.fallback else None
     model.mipdisc_rounds = pyo.ConstraintList()
     try:
-        yield
+        with model.mipdisc_snapshot.paused():
+            yield
     finally:
         model.del_component("mipdisc_rounds")
         if margin is not None:

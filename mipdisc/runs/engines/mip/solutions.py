@@ -1,108 +1,113 @@
-"""Between rules and the solutions of a written model, keeping any constraints that the user added.
+"""From a solver's solution to a real rule that keeps the user's edits.
 
-Nothing here knows what kind of rule the model holds: that is the readout's part.
+Nothing here needs the Pyomo model, so `read_solution` does the same with an export's map file.
 """
+
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from mipdisc.arrays import Mask
 from mipdisc.deadline import Deadline
-from mipdisc.formulations.kit.algebra import Model
-from mipdisc.formulations.kit.changes import Changes
+from mipdisc.families.planes import PlaneList
+from mipdisc.formulations.kit.edits import ROUNDING, SOLVER_TOLERANCE, Edits
 from mipdisc.formulations.kit.forms import Values
-from mipdisc.formulations.kit.link import link_of
+from mipdisc.formulations.kit.readout import Readout
+from mipdisc.formulations.kit.side_constraints import gaining_rows_of
+from mipdisc.formulations.kit.statement import statement_of
+from mipdisc.geometry.margin import widest_plane
+from mipdisc.geometry.polish import without_idle_planes
 from mipdisc.problem import Problem
-from mipdisc.rule import Rule
-from mipdisc.solvers.writer import Written
+from mipdisc.solvers.matrix import Matrix
 
 SPARE_SECONDS = 0.5  # for the small LP that fits a rule to a model, also once the deadline has passed
 
 
-def rule_behind(
-    model: Model, written: Written, values: Values, changes: Changes, deadline: Deadline, *, polished: bool
-) -> Rule | None:
-    """A solution's real rule, or None if it has none that keeps every constraint."""
-    link = link_of(model)
-    problem = link.sample.problem
-    polished = polished and link.formulation.counts_errors and not changes.objective
-    if not polished or not changes.limits:
-        return written.readout.rule(problem, values, polished, deadline)
-    kept = real_solution(model, written, values, deadline)
-    if not kept:
-        return None
-    if changes.scale_free and (
-        tidy := changes.admitted(model, link.family.polish(problem, kept[0], deadline))
-    ):
-        return tidy
-    return kept[0]
+@dataclass(frozen=True, eq=False)
+class SolutionReader:
+    """Makes rules of the solutions of one model. All its parts name the variables alike.
 
-
-def real_solution(
-    model: Model, written: Written, values: Values, deadline: Deadline
-) -> tuple[Rule, Values] | None:
-    """The widest solution that holds the rows which this one claims or, failing that, really holds."""
-    problem, readout = link_of(model).sample.problem, written.readout
-    kept = widened(
-        problem, written, {name: round(values[name]) for name in readout.pattern()}, patience(deadline)
-    )
-    if not kept and (raw := readout.rule(problem, values)):
-        return conformed(model, written, raw, deadline)
-    return kept
-
-
-def conformed(model: Model, written: Written, rule: Rule, deadline: Deadline) -> tuple[Rule, Values] | None:
-    """The widest-margin solution of the model itself that holds the rows which `rule` holds.
-
-    If the model does not count errors, it is the best solution with the rule's integer values.
+    Attributes:
+        matrix: The model's rows, if they are at hand. They let an LP move a plane under any of the edits.
     """
-    link, matrix, assigned = link_of(model), written.matrix, assigned_to(model, written, rule)
-    problem, pattern = link.sample.problem, written.readout.pattern()
-    if not link.formulation.counts_errors:
-        whole = {name: value for name, value in assigned.items() if matrix.integer[matrix.places[name]]}
-        values = matrix.solved(whole, patience(deadline))
-        best = written.readout.rule(problem, values) if values else None
-        return (best, values) if best and values else None
-    held = {name: value for name, value in assigned.items() if name in pattern}
-    return widened(problem, written, held, patience(deadline)) if held else None
+
+    problem: Problem
+    readout: Readout
+    edits: Edits
+    matrix: Matrix | None = None
+
+    def rule(self, values: Values, deadline: Deadline, *, polished: bool) -> Any:
+        """The solution's real rule, or None if it has none that keeps every constraint."""
+        problem, readout, edits = self.problem, self.readout, self.edits
+        if not (edits.limits or edits.objective):
+            return readout.rule(problem, values, polished, deadline)
+        raw = self.if_kept(readout.rule(problem, values), values, SOLVER_TOLERANCE)
+        if not polished or (edits.objective and not edits.objective.terms.only_wrong):
+            return raw
+        if raw and isinstance(readout.family, PlaneList) and readout.family.misfit(problem, raw):
+            raw = None
+        rule = self._polished(values, deadline)
+        pattern = {name: float(round(values.get(name, 0.0))) for name in readout.pattern()}
+        if rule is None and (wide := self.widened(pattern, seconds_for_lp(deadline))):
+            rule = self._polished(wide[1], deadline) or wide[0]
+        return edits.best(problem, rule, raw)
+
+    def if_kept(self, rule: Any, values: Values, tolerance: float = ROUNDING) -> Any:
+        """The rule if it keeps the user's limits when its wrong rows are recounted, and else None."""
+        is_kept = rule and not self.edits.broken(self.problem, rule, self.readout, values, tolerance)
+        return rule if is_kept else None
+
+    def widened(self, pattern: Values, seconds: float) -> tuple[Any, Values] | None:
+        """Fix the pattern, and move the planes as far from their rows as the model's constraints allow."""
+        problem, matrix = self.problem, self.matrix
+        if matrix is None:
+            return None
+        claims = self.readout.claims(problem, pattern)
+        if self.readout.is_one_plane:
+            rows = np.flatnonzero(self._must_be_wrong(pattern))
+            claims.append(claims[0]._replace(rows=rows, above=~problem.y[rows]))
+        blocks, constants = [], []
+        for claim in claims:
+            signed, (plane, shift) = claim.signed_rows(problem), matrix.of_forms(claim.plane)
+            blocks.append(sparse.csr_array(signed) @ plane)
+            constants.append(signed @ shift)
+        values = matrix.solved(
+            pattern, seconds, (sparse.vstack(blocks, format="csr"), np.concatenate(constants))
+        )
+        if values is None or not self.readout.is_real(problem, values):
+            return None
+        rule = self.if_kept(self.readout.rule(problem, values), values, SOLVER_TOLERANCE)
+        return (rule, values) if rule else None
+
+    def _polished(self, values: Values, deadline: Deadline) -> Any:
+        """The rule with wide margins and short numbers for this pattern, if that rule keeps the edits."""
+        problem, readout = self.problem, self.readout
+        if self.edits.need_the_solution(readout):
+            return None
+        if not readout.is_one_plane:
+            return self.if_kept(readout.rule(problem, values, True, deadline), values)
+        # A row that must stay wrong is held on the far side of the plane, as if it had the other label.
+        (level,), wrong = readout.levels(problem, values), self._must_be_wrong(values)
+        stated = statement_of(problem, replace(self.edits, objective=None), values).problem
+        sides = stated.constrained(limits=None).restated(classes=problem.classes ^ wrong)
+        plane = widest_plane(sides, level.held | wrong, level.weights, level.offset, deadline)
+        if plane is None:
+            return None
+        rule = problem.rule([(*plane, True)], False)
+        candidates = (without_idle_planes(problem, rule), rule)
+        return next(
+            (each for each in candidates if problem.admits(each) and self.if_kept(each, values)), None
+        )
+
+    def _must_be_wrong(self, pattern: Values) -> Mask:
+        """The rows that a pattern of one plane calls wrong, and for which an edit depends on that."""
+        gains = np.zeros(len(self.problem.X), dtype=bool)
+        gains[self.edits.gaining_rows] = True
+        gains[gaining_rows_of(self.problem)] = True
+        return gains & ~self.readout.held(self.problem, pattern)
 
 
-def widened(
-    problem: Problem, written: Written, pattern: Values, seconds: float
-) -> tuple[Rule, Values] | None:
-    """Fix which rows are held, and move the planes away from them as far as every constraint allows."""
-    blocks, constants = [], []
-    for claim in written.readout.claims(problem, pattern):
-        rows, (plane, shift) = claim.signed_rows(problem), written.matrix.of_forms(claim.plane)
-        blocks.append(sparse.csr_array(rows) @ plane)
-        constants.append(rows @ shift)
-    margins = sparse.vstack(blocks, format="csr"), np.concatenate(constants)
-    values = written.matrix.solved(pattern, seconds, margins)
-    if values is None or not written.readout.is_real(problem, values):
-        return None
-    rule = written.readout.rule(problem, values)
-    return (rule, values) if rule else None
-
-
-def solution_for(model: Model, written: Written, rule: Rule, deadline: Deadline) -> Values | None:
-    """The rule's own values or, if the model excludes those, others that hold the same rows."""
-    assigned = assigned_to(model, written, rule)
-    values = written.matrix.completed(assigned, patience(deadline)) if assigned else None
-    was_solved = values and not written.readout.variables() <= assigned.keys()
-    # An LP over the planes puts rows on them, unless the model has a margin.
-    if values and not (was_solved and link_of(model).formulation.counts_errors):
-        return values
-    other = conformed(model, written, rule, deadline)
-    return other[1] if other else values
-
-
-def assigned_to(model: Model, written: Written, rule: Rule) -> dict[str, float]:
-    """The values that the builder's map gives the file's columns for a rule."""
-    link, names = link_of(model), written.names
-    assigned = {names[id(v)]: float(value) for v, value in link.assign(model, link, rule) if id(v) in names}
-    if assigned and "ONE_VAR_CONSTANT" in written.matrix.places:
-        assigned["ONE_VAR_CONSTANT"] = 1.0
-    return assigned
-
-
-def patience(deadline: Deadline) -> float:
+def seconds_for_lp(deadline: Deadline) -> float:
     return max(SPARE_SECONDS, deadline.remaining / 10)
