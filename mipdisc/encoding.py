@@ -1,6 +1,7 @@
 """From a table's columns to a matrix of numbers: text categories and missing values."""
 
 import re
+import sys
 import unicodedata
 import warnings
 from collections.abc import Collection, Sequence
@@ -11,7 +12,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import issparse
 
 from mipdisc.arrays import Floats, Label, Table
 from mipdisc.column_kinds import Kind, as_texts, judge_column, require_numbers
@@ -159,7 +159,8 @@ def foreign_frame(X: Table) -> pd.DataFrame | None:
 
 def dense(X: Table) -> Table:
     """A sparse matrix as an array, if that is within the limits; anything else as it is."""
-    if not issparse(X):
+    sparse = sys.modules.get("scipy.sparse")  # whoever made a sparse matrix has imported it
+    if sparse is None or not sparse.issparse(X):
         return X
     require_within_limits(X.shape[0], X.shape[-1])
     return X.toarray()

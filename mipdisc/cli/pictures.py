@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import mipdisc
-from mipdisc import plots
 from mipdisc.cli.inputs import LabelledTable
 from mipdisc.cli.output import holding_warnings
 from mipdisc.cli.progress import RunProgress, status_line
@@ -29,7 +28,7 @@ class Picture:
 
     def draw(self, result: Result, quiet: bool) -> None:
         figure = import_extra("matplotlib.figure", "plot").Figure(figsize=(7, 4.5), layout="constrained")
-        ax = figure.subplots()
+        plots, ax = mipdisc.plots, figure.subplots()
         if self.kind == "features":
             plots.features(self._fewer_features(result, quiet), ax=ax)
         elif self.kind in ("regions", "scores"):

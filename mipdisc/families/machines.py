@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from mipdisc.arrays import Floats, Label, Mask
+from mipdisc.clock import imported
 from mipdisc.deadline import Deadline
 from mipdisc.errors import InputError
 from mipdisc.families import Family, NotInFamilyError, is_too_late_to_polish, require_known, weights_by_name
@@ -88,7 +88,7 @@ class Machines(Family[LinearMachine]):
         So do half the errors of each pair along a cycle of classes. The best mix of pairs and cycles is
         half of a heaviest assignment.
         """
-        return float(pairs[linear_sum_assignment(pairs, maximize=True)].sum() / 2)
+        return float(pairs[imported("scipy.optimize").linear_sum_assignment(pairs, maximize=True)].sum() / 2)
 
 
 def machine_of(problem: Problem, weights: Floats, offsets: Floats) -> LinearMachine:

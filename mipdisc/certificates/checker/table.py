@@ -12,9 +12,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from flint import fmpz, fmpz_mat
-
 from mipdisc.certificates.checker import NoConflictError, ProofError, whole
+from mipdisc.clock import imported
 from mipdisc.problem import Problem
 
 ROUNDING = Fraction(1, 10**11)  # the most, relatively, by which a weight may miss a whole number of units
@@ -33,6 +32,7 @@ class ExactTable:
         if unit <= 0:
             raise ValueError("the unit is not positive")
         self.labels, self.unit, self.poll = problem.labels, unit, poll
+        self.flint = imported("flint")
         self.rows = []
         for point, positive, weight in zip(problem.X, problem.y, problem.weights, strict=True):
             poll()
@@ -64,13 +64,15 @@ class ExactTable:
                 constant += shared
         return weights, constant
 
-    def _vector(self, literal: int) -> list[fmpz]:
+    def _vector(self, literal: int) -> list[Any]:
         point, positive, _ = self.rows[whole(abs(literal), 1) - 1]
         sign = 1 if positive == (literal > 0) else -1
+        fmpz = self.flint.fmpz
         return [fmpz(sign), *(fmpz(int(sign * x * s)) for x, s in zip(point, self.scales, strict=True))]
 
     def _holds(self, conflict: tuple[int, ...]) -> bool:
-        null, nullity = fmpz_mat([self.vector(literal) for literal in conflict]).transpose().nullspace()
+        vectors = self.flint.fmpz_mat([self.vector(literal) for literal in conflict])
+        null, nullity = vectors.transpose().nullspace()
         multipliers = [null[k, 0] for k in range(len(conflict))]
         return nullity == 1 and (min(multipliers) >= 0 or max(multipliers) <= 0)
 
