@@ -29,7 +29,7 @@ class Effort:
         return replace(self, deadline=self.deadline.share(0.5))
 
 
-Offer: TypeAlias = Callable[[Any], None]  # takes a rule that may be the best so far
+Offer: TypeAlias = Callable[[Any], object]  # takes a rule that may be the best so far
 Search: TypeAlias = Callable[[Effort], Iterator[Any]]  # one thread's search, which yields ever better rules
 # A heuristic does the work that its threads share, and returns their search. Its third argument is a start.
 Method: TypeAlias = Callable[[Problem, Family, Any, Effort, Offer], Search]

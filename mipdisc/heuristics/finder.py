@@ -1,6 +1,7 @@
 """Run a heuristic on one thread or several, and keep its best rule."""
 
 import math
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from copy import copy
@@ -23,16 +24,23 @@ ONE_PLANE = OnePlane()
 class Incumbent:
     """The best rule so far. Each is recounted in the user's units, so the history holds only real errors."""
 
-    def __init__(self, problem: Problem, deadline: Deadline) -> None:
-        self.problem, self.log = problem, deadline.log
-        self.rule: BaseRule | None = None
-        self.errors = math.inf
+    def __init__(
+        self, problem: Problem, deadline: Deadline, admits: Callable[[Any], bool] | None = None
+    ) -> None:
+        """`admits` says which rules are allowed. By default they are those that keep the side constraints."""
+        self.problem, self.log, self._admits = problem, deadline.log, admits or problem.admits
+        self.rule: Any = None
+        self.errors, self.wrong = math.inf, np.zeros(0, dtype=bool)
 
-    def offer(self, rule: BaseRule) -> None:
-        errors = self.problem.errors(rule)
-        if errors < self.errors and (not self.problem.constraints or self.problem.admits(rule)):
-            self.rule, self.errors = rule, errors
-            self.log.report(incumbent=errors)
+    def offer(self, rule: BaseRule) -> bool:
+        """Keep the rule if it is allowed and is the best so far, and return whether it was kept."""
+        wrong = self.problem.wrong(rule)
+        errors = math.fsum(self.problem.weights[wrong])
+        if errors >= self.errors or not self._admits(rule):
+            return False
+        self.rule, self.errors, self.wrong = rule, errors, wrong
+        self.log.report(incumbent=errors)
+        return True
 
 
 def find_rule(

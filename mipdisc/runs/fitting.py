@@ -13,7 +13,7 @@ from mipdisc.files import PathLike
 from mipdisc.problem import PROBLEM_OPTIONS, Problem, as_problem
 from mipdisc.result import Progress, Result
 from mipdisc.rule.base import BaseRule
-from mipdisc.runs.engines.conflicts import ProofFiles
+from mipdisc.runs.engines.search import ProofFiles
 from mipdisc.runs.outcome import conclude
 from mipdisc.runs.plan import Choices, family_of, plan
 from mipdisc.runs.plan.models import depth_of

@@ -12,7 +12,7 @@ from mipdisc.bounds import true_bound
 from mipdisc.deadline import Deadline
 from mipdisc.problem import Problem
 from mipdisc.rule.base import BaseRule
-from mipdisc.runs.outcome import Ending, Outcome, merge
+from mipdisc.runs.outcome import Ending, Outcome, StopReason, merge
 from mipdisc.runs.question import Question
 
 UNPROVED = (0, math.inf)  # as a step's `if_wrong`: it runs whenever the question is still open
@@ -27,56 +27,6 @@ class Engine(ABC):
     @abstractmethod
     def run(self, question: Question, incumbent: Any, deadline: Deadline) -> Outcome:
         """Improve on the best rule so far, which may be None, and bound the others by the deadline."""
-
-    def __str__(self) -> str:
-        """The engine's name, and those of its options that are not at their defaults."""
-        given = {
-            name: value for name, value in vars(self).items() if value != getattr(type(self), name, None)
-        }
-        options = (f"{name}={getattr(value, '__name__', value)}" for name, value in given.items())
-        return f"{type(self).__name__}({', '.join(options)})"
-
-
-@dataclass(frozen=True)
-class Either(Engine):
-    """One engine if the best rule so far gets at most `few_wrong` rows wrong, and another if not."""
-
-    few: Engine
-    few_wrong: float
-    many: Engine
-
-    def require_ready(self) -> None:
-        self.few.require_ready()
-        self.many.require_ready()
-
-    def run(self, question: Question, incumbent: Any, deadline: Deadline) -> Outcome:
-        rule = incumbent or question.problem.best(*question.family.constants(question.problem))
-        engine = self.few if wrong_rows(question.problem, rule) <= self.few_wrong else self.many
-        return engine.run(question, incumbent, deadline)
-
-    def __str__(self) -> str:
-        return f"{self.few} with up to {self.few_wrong} rows wrong, or else {self.many}"
-
-
-@dataclass(frozen=True)
-class WithFallback(Engine):
-    """One engine, and another for the time that is left if the first ends in numerical trouble."""
-
-    first: Engine
-    fallback: Engine
-
-    def require_ready(self) -> None:
-        self.first.require_ready()
-        self.fallback.require_ready()
-
-    def run(self, question: Question, incumbent: Any, deadline: Deadline) -> Outcome:
-        outcome = self.first.run(question, incumbent, deadline)
-        if outcome.stop_reason != "numerical trouble" or outcome.settles(question.problem):
-            return outcome
-        return merge(question.problem, outcome, self.fallback.run(question, outcome.rule, deadline))
-
-    def __str__(self) -> str:
-        return f"{self.first}, and after numerical trouble {self.fallback}"
 
 
 def wrong_rows(problem: Problem, rule: BaseRule | None) -> int:
@@ -99,18 +49,9 @@ class Step:
     def is_due(self, problem: Problem, outcome: Outcome) -> bool:
         if self.if_wrong is None:
             return True
-        if outcome.stop_reason == "gap" or outcome.settles(problem):
+        if outcome.stop_reason is StopReason.GAP or outcome.settles(problem):
             return False
         return self.if_wrong[0] <= wrong_rows(problem, outcome.rule) <= self.if_wrong[1]
-
-    def __str__(self) -> str:
-        text = f"{self.engine}" + (f", for {self.share:.0%} of the time left" if self.share < 1 else "")
-        text += f", for at most {self.longest:g} s" if self.longest < math.inf else ""
-        if self.if_wrong is None:
-            return text
-        least, most = self.if_wrong
-        count = f"{least} to {most}" if most < math.inf else f"{least} or more"
-        return f"{text}, if unproved" + (f" with {count} rows wrong" if least or most < math.inf else "")
 
 
 def run_steps(

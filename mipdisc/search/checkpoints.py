@@ -1,25 +1,29 @@
-"""Saving a search, and resuming it. A checkpoint is JSON; a certificate's steps lie in a folder beside it.
+"""Saving a search, and resuming it. A checkpoint is JSON, and recorded steps lie in a folder beside it.
 
-Format 1 is one object: `format`, `kind` ("mipdisc checkpoint"), `state`, and `digest`, the SHA-256 of `state`
-as JSON with sorted keys and no spaces. The digest guards against damage, not against forgery: a checkpoint is
-trusted, where a certificate is checked. Bounds and cutoffs are in ticks, without the constant. `state` has
+The file is one object: `format` (3), `kind` ("mipdisc checkpoint"), `state`, and `digest`, the SHA-256 of
+`state` as JSON with sorted keys and no spaces. The digest guards against damage, not against forgery: a
+checkpoint is trusted, whereas a certificate is checked. Bounds and cutoffs are in ticks. `state` has:
 
-    table         as in a certificate
-    certifying    whether steps are collected, in the folder CHECKPOINT.steps
-    planes        the best rule's plane, if it has one: the weights, then the offset
-    bound         the best bound so far
-    proofs        `main`, which would close the table; `proved`, the ladder's last closed rung; and `rung`,
-                  its next. Each may be null.
+    table              the digest of the table, as in a certificate
+    question           the kind of rule and the side constraints, which a run that resumes must share
+    first_is_positive  whether the first row's class is the positive one
+    rules              the best rule, as a list of planes: its weights, its offset, and then whether the plane
+                       gives the first row's class. The last plane's other side gets the other class.
+    nodes              how many nodes have been expanded
+    tracks             by name, each track's `bound`, whether it is `recording` steps, and its `proofs`
 
-A proof has
+A track has up to three proofs: `main`, which aims at the goal; `rung`, the ladder's proof in progress; and
+`proved`, the closed proof with the highest bound. A proof has:
 
-    cutoff        the bound that it aims at
-    bound         the least bound of the subtrees that it has closed, or null
-    open          the nodes that are left, as lists of literals
-    branching     false for the first rung, which is the root's bound alone
-    nodes, work   what it has cost
-    steps         the file of its certificate steps
-    written       how many bytes of that file count; later ones are cut off on resuming
+    cutoff      the bound that it aims at
+    bound       the least bound of the nodes that it has closed, or null
+    branching   false for a proof that only bounds the roots
+    work        what it has cost
+    steps       for each section of a certificate, a file in the folder CHECKPOINT.steps, and how many of its
+                bytes count. Later bytes are cut off on resuming.
+    open        the nodes that are left, as their space's `dump` writes them
+
+`migrations.py` specifies formats 1 and 2, and turns them into this one.
 """
 
 import hashlib
@@ -33,9 +37,11 @@ from typing import Any
 
 import numpy as np
 
-from mipdisc.certificates.step_files import StepFolder
+from mipdisc.certificates.verification import fingerprint
+from mipdisc.certificates.writing import StepFile, StepFolder
 from mipdisc.deadline import Deadline
 from mipdisc.errors import InputError
+from mipdisc.families.planes import ConvexRegion
 from mipdisc.files import (
     PathLike,
     is_stream,
@@ -43,21 +49,20 @@ from mipdisc.files import (
     naming,
     read_json,
     require_format,
-    require_writable,
     write_json,
 )
-from mipdisc.search.conflicts.presolve import Presolved
-from mipdisc.search.conflicts.proof import Proof
-from mipdisc.search.proof_steps import signed_names
+from mipdisc.search.migrations import migrated
+from mipdisc.search.proof import Proof
+from mipdisc.search.space import Json
+from mipdisc.search.state import SearchState
+from mipdisc.search.track import ProofTrack, Track
 
-Proofs = dict[str, Proof | None]
-OF_CONFLICTS, OF_PARTS = 1, 2  # the formats: one for each search
+FORMAT, KIND = 3, "mipdisc checkpoint"
 
 
 @contextmanager
 def reserving(path: PathLike, deadline: Deadline) -> Iterator[None]:
     """Keep other runs off a checkpoint, since each would cut and delete the other's steps."""
-    require_writable(path)
     if is_stream(path):
         raise InputError(f"the checkpoint {path} must be a file, not a pipe or a device")
     with ExitStack() as lock:
@@ -74,112 +79,131 @@ def reserving(path: PathLike, deadline: Deadline) -> Iterator[None]:
         yield
 
 
-def saved_format(path: PathLike | None) -> int | None:
-    """Which search a checkpoint is of, or None if there is none yet."""
-    return _read(Path(path))["format"] if path is not None and Path(path).is_file() else None
-
-
-def read_state(path: Path, number: int, table: str) -> dict[str, Any] | None:
-    """The state in a checkpoint of this format and this table, or None if there is no file yet."""
-    if not path.exists():
-        return None
-    document = _read(path)
-    if document["state"]["table"] != table:
-        raise InputError(f"the checkpoint {path} is of another table: the rows, labels or weights differ")
-    if document["format"] != number:
-        other = "without side constraints" if number == OF_PARTS else "by boxes, which have no certificate"
-        raise InputError(f"the checkpoint {path} is of a search {other}: name another file")
-    return dict(document["state"])
-
-
-def write_state(path: Path, number: int, state: dict[str, Any]) -> None:
-    document = {"format": number, "kind": "mipdisc checkpoint", "digest": _digest(state), "state": state}
-    write_json(path, document, indent=None)
-
-
-def next_save(began: float, ended: float) -> float:
-    """When to save again, after a save between these times: often at first, and never for much of the run."""
-    return began + max(min(began / 4, 10.0), 30 * (ended - began))
-
-
 class Checkpoint:
-    """The conflict search's checkpoint. Steps go to `folder`, or None if it began without a certificate."""
+    """One checkpoint file. If the file exists, it must be of this table and this question."""
 
-    def __init__(self, path: PathLike, table: str, certifying: bool) -> None:
-        self.path, self.table = Path(path), table
-        self.saved = read_state(self.path, OF_CONFLICTS, table)
-        if certifying and self.saved and not self.saved["certifying"]:
-            raise InputError(f"{path} was begun without a certificate: drop the certificate, or begin again")
-        certifying = self.saved["certifying"] if self.saved else certifying
-        self.folder = self.path.with_name(f"{self.path.name}.steps") if certifying else None
-
-    def restore(self, presolved: Presolved, folder: StepFolder | None) -> tuple[Proofs, float]:
-        """The saved proofs and bound. The saved rule is offered to the presolved."""
-        if not self.saved:
-            return {}, 0.0
-        for *weights, offset in self.saved["planes"]:
-            for positive in (True, False):
-                presolved.offer(presolved.problem.rule([(np.array(weights), offset, positive)], not positive))
-        proofs = {
-            name: saved and self._proof(saved, presolved, folder)
-            for name, saved in self.saved["proofs"].items()
+    def __init__(self, path: PathLike, state: SearchState, *, certifying: bool) -> None:
+        self.path, self.state = Path(path), state
+        self.steps_folder = self.path.with_name(f"{self.path.name}.steps")
+        self._identity = {
+            "table": fingerprint(state.problem),
+            "question": _question(state),
+            "first_is_positive": bool(state.problem.y[0]),
         }
-        return proofs, self.saved["bound"]
+        self._saved = self._read(certifying) if self.path.exists() else None
 
-    def save(self, presolved: Presolved, proofs: Proofs, bound: float) -> None:
+    def restore(self, tracks: list[Track]) -> None:
+        """Offer the saved rule, and give each track its saved bound and proofs."""
+        state, saved = self.state, self._saved or {"rules": [], "nodes": 0, "tracks": {}}
+        for planes in saved["rules"]:
+            first = self._identity["first_is_positive"]
+            state.offer_planes(
+                [(np.array(weights), offset, gives == first) for *weights, offset, gives in planes]
+            )
+        state.nodes = saved["nodes"]
+        for track in tracks:
+            record = saved["tracks"].get(track.name)
+            track.bound = record["bound"] if record else 0.0
+            if isinstance(track, ProofTrack):
+                track.is_resumable = True
+                if record and record["proofs"]:
+                    track.is_recording = record["recording"]
+                    track.resume({name: self._load(track, proof) for name, proof in record["proofs"].items()})
+
+    def save(self, tracks: list[Track]) -> None:
         """Write the steps to disk, and then the checkpoint that counts on them."""
-        for proof in proofs.values():
-            if proof and proof.steps:
-                with naming(proof.steps.path or self.path):
-                    proof.steps.sync()
-        state = {
-            "table": self.table,
-            "certifying": self.folder is not None,
-            "planes": [[*plane.weights, plane.offset] for plane in presolved.rule.planes],
-            "bound": float(bound),
-            "proofs": {name: proof and _document(proof, presolved) for name, proof in proofs.items()},
-        }
-        write_state(self.path, OF_CONFLICTS, state)
-
-    def _proof(self, saved: dict[str, Any], presolved: Presolved, folder: StepFolder | None) -> Proof:
-        steps = folder.resumed(Path(saved["steps"]).name, saved["written"]) if folder else None
-        if steps and (path := steps.path):
-            if not path.exists() or path.stat().st_size < steps.written:
-                raise InputError(f"the checkpoint {self.path} needs {path}, which is missing or cut short")
-            with naming(path):
-                os.truncate(path, steps.written)  # later tasks' subtrees are still open in the checkpoint
-        row_of, subtrees = {name: row for row, name in enumerate(presolved.names.tolist())}, []
-        for literals in saved["open"]:
-            subtrees.append(presolved.root())
-            subtrees[-1].sides[[row_of[abs(literal)] for literal in literals]] = np.sign(literals)
-        bound = math.inf if saved["bound"] is None else saved["bound"]
-        return Proof(
-            saved["cutoff"], subtrees, steps, saved["branching"], bound, saved["nodes"], saved["work"]
+        problem, rule = self.state.problem, self.state.incumbent.rule
+        first = problem.labels[int(problem.y[0])]
+        planes = (
+            [[*plane.weights, plane.offset, plane.label == first] for plane in rule.planes] if rule else []
         )
+        state = self._identity | {
+            "rules": [planes] if planes else [],
+            "nodes": self.state.nodes,
+            "tracks": {track.name: self._dump_track(track) for track in tracks},
+        }
+        document = {"format": FORMAT, "kind": KIND, "digest": _digest(state), "state": state}
+        write_json(self.path, document, indent=None)
+
+    def _read(self, certifying: bool) -> dict[str, Any]:
+        path, document = self.path, read_json(self.path, "checkpoint")
+        require_format(document, "checkpoint", newest=FORMAT)
+        if document.get("kind") != KIND:
+            raise InputError(f"{path} is not a checkpoint, and will not be overwritten")
+        if document.get("digest") != _digest(document.get("state")):
+            raise InputError(f"the checkpoint {path} is damaged: its digest does not match")
+        if document["state"]["table"] != self._identity["table"]:
+            raise InputError(f"the checkpoint {path} is of another table: the rows, labels or weights differ")
+        saved = migrated(document["format"], document["state"], self.state)
+        begun = {name: track for name, track in saved["tracks"].items() if track["proofs"]}
+        # Only the nodes of the plain conflict search mean the same whichever class is the positive one.
+        is_symmetric = saved["question"] == {} and begun.keys() <= {"conflicts"}
+        is_flipped = saved["first_is_positive"] != self._identity["first_is_positive"]
+        if saved["question"] != self._identity["question"] or (is_flipped and not is_symmetric):
+            raise InputError(
+                f"the checkpoint {path} is of another kind of rule, other side constraints or another "
+                "positive class: name another file"
+            )
+        if certifying and begun and not any(track["recording"] for track in begun.values()):
+            raise InputError(f"{path} was begun without a certificate: drop the certificate, or begin again")
+        return saved
+
+    def _dump_track(self, track: Track) -> Json:
+        if not isinstance(track, ProofTrack):
+            return {"bound": float(track.bound), "recording": False, "proofs": {}}
+        proofs = {name: self._dump(track, proof) for name, proof in track.proofs.items()}
+        return {"bound": float(track.bound), "recording": track.is_recording, "proofs": proofs}
+
+    def _dump(self, track: ProofTrack, proof: Proof) -> Json:
+        for file in proof.steps:
+            with naming(file.path or self.path):
+                file.sync()
+        return {
+            "cutoff": float(proof.cutoff),
+            "bound": None if proof.bound == math.inf else float(proof.bound),
+            "branching": proof.branching,
+            "work": float(proof.work),
+            "steps": [[file.path and file.path.name, file.written] for file in proof.steps],
+            "open": track.space.dump(proof.unfinished),
+        }
+
+    def _load(self, track: ProofTrack, saved: Json) -> Proof:
+        steps = [self._reopened(track.folder, *file) for file in saved["steps"]] if track.folder else []
+        nodes = track.space.load(saved["open"], self.state.guide)
+        bound = math.inf if saved["bound"] is None else saved["bound"]
+        return Proof(saved["cutoff"], nodes, steps, saved["branching"], bound, saved["work"])
+
+    def _reopened(self, folder: StepFolder, name: str, written: int) -> StepFile:
+        path = self.steps_folder / Path(name).name
+        if not path.exists() or path.stat().st_size < written:
+            raise InputError(f"the checkpoint {self.path} needs {path}, which is missing or cut short")
+        with naming(path):
+            os.truncate(path, written)  # the nodes of later tasks are still open in the checkpoint
+        return folder.resumed(path.name, written)
 
 
-def _read(path: Path) -> dict[str, Any]:
-    document = read_json(path, "checkpoint")
-    require_format(document, "checkpoint", newest=OF_PARTS)
-    if document.get("kind") != "mipdisc checkpoint":
-        raise InputError(f"{path} is not a checkpoint, and will not be overwritten")
-    if document.get("digest") != _digest(document.get("state")):
-        raise InputError(f"the checkpoint {path} is damaged: its digest does not match")
-    return dict(document)
+def _question(state: SearchState) -> dict[str, Json]:
+    """What sets this question apart from that of one plane without side constraints."""
+    problem, family, constraints = state.problem, state.family, state.problem.constraints
+    question: dict[str, Json] = {}
+    if family.depth > 1:
+        question |= {
+            "depth": family.depth,
+            "inside": list(family.inside) if isinstance(family, ConvexRegion) else None,
+        }
+    if constraints:
+        question |= {
+            "column_of": problem.column_of.tolist(),
+            "max_features": constraints.max_features,
+            "signs": constraints.signs.tolist(),
+            "integer_weights": constraints.integer_weights,
+            "max_error_rates": list(constraints.max_error_rates),
+        }
+    for name, linear in (("plane", constraints.plane), ("limits", constraints.limits)):
+        if linear:
+            question[name] = _digest([numbers.tolist() for numbers in vars(linear).values()])
+    return question
 
 
-def _document(proof: Proof, presolved: Presolved) -> dict[str, Any]:
-    return {
-        "cutoff": float(proof.cutoff),
-        "bound": None if proof.bound == math.inf else float(proof.bound),
-        "branching": proof.branching,
-        "nodes": proof.nodes,
-        "work": float(proof.work),
-        "steps": proof.steps and proof.steps.path and proof.steps.path.name,
-        "written": proof.steps.written if proof.steps else 0,
-        "open": [signed_names(subtree.sides, presolved.names) for subtree in proof.unfinished],
-    }
-
-
-def _digest(state: Any) -> str:
+def _digest(state: Json) -> str:
     return hashlib.sha256(json.dumps(state, sort_keys=True, separators=(",", ":")).encode()).hexdigest()

@@ -4,15 +4,10 @@ import pickle
 import time
 from abc import ABC, abstractmethod
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import Any, Protocol
+from typing import Any
 
 from mipdisc.errors import InputError
-
-
-class Task(Protocol):
-    """A self-contained piece of a search. Performing it again gives an equally true report."""
-
-    def perform(self) -> Any: ...
+from mipdisc.search.space import Report, Task
 
 
 class ClusterError(RuntimeError):
@@ -26,16 +21,16 @@ class Workers(ABC):
 
     def __init__(self, width: int) -> None:
         self.width = width
-        self.running: dict[Future[Any], Any] = {}
+        self.running: dict[Future[Report], Task] = {}
 
     @abstractmethod
     def submit(self, task: Task) -> None: ...
 
     @abstractmethod
-    def close(self) -> list[tuple[Any, Any]]:
+    def close(self) -> list[tuple[Task, Report]]:
         """The tasks and reports that are still to be had, once the tasks have been told to stop."""
 
-    def finished(self, seconds: float | None) -> list[tuple[Any, Any]]:
+    def finished(self, seconds: float | None) -> list[tuple[Task, Report]]:
         done = wait(self.running, seconds, FIRST_COMPLETED).done
         return [
             (self.running.pop(future), future.result()) for future in list(self.running) if future in done
@@ -52,7 +47,7 @@ class Threads(Workers):
     def submit(self, task: Task) -> None:
         self.running[self.executor.submit(task.perform)] = task
 
-    def close(self) -> list[tuple[Any, Any]]:
+    def close(self) -> list[tuple[Task, Report]]:
         self.executor.shutdown()
         return self.finished(0)
 
@@ -72,7 +67,7 @@ class Cluster(Workers):
         """As bytes, since Dask's own transport can leave arrays read-only or unaligned."""
         self.running[self.executor.submit(_perform_sent, pickle.dumps(task, protocol=4))] = task
 
-    def finished(self, seconds: float | None) -> list[tuple[Any, Any]]:
+    def finished(self, seconds: float | None) -> list[tuple[Task, Report]]:
         try:
             if time.monotonic() > self.counted + 1:
                 self.width, self.counted = _width_of(self.client), time.monotonic()
@@ -82,8 +77,8 @@ class Cluster(Workers):
                 f"the cluster failed: {type(error).__name__}: {error}".splitlines()[0]
             ) from error
 
-    def close(self) -> list[tuple[Any, Any]]:
-        self.executor.shutdown(wait=False)  # which cancels the tasks: their subtrees stay open
+    def close(self) -> list[tuple[Task, Report]]:
+        self.executor.shutdown(wait=False)  # which cancels the tasks: their nodes stay open
         return []
 
 
@@ -92,5 +87,5 @@ def _width_of(client: Any) -> int:
     return 2 * max(1, int(sum(client.nthreads().values())))
 
 
-def _perform_sent(task: bytes) -> Any:
+def _perform_sent(task: bytes) -> Report:
     return pickle.loads(task).perform()

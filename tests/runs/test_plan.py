@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mipdisc import InputError, Problem
-from mipdisc.runs.engines.conflicts import ProofFiles
+from mipdisc.runs.engines.search import ProofFiles
 from mipdisc.runs.plan import Choices, family_of, plan
 from mipdisc.runs.plan.one_plane import CONSTRAINED_BOXES_ABOVE
 from mipdisc.runs.question import Question, SolverChoice

@@ -9,7 +9,7 @@ import pytest
 
 import mipdisc
 from mipdisc import InputError, Problem
-from mipdisc.runs.engines.conflicts import ProofFiles
+from mipdisc.runs.engines.search import ProofFiles
 from mipdisc.runs.engines.parts import PartSearch
 from mipdisc.search import workers
 from mipdisc.search.parts import boxes, coordinator

@@ -11,7 +11,7 @@ import mipdisc
 from mipdisc import Problem, datasets
 from mipdisc.deadline import Deadline
 from mipdisc.families.planes import OnePlane
-from mipdisc.runs.engines.conflicts import ConflictSearch
+from mipdisc.runs.engines.search import ConflictSearch
 from mipdisc.runs.engines.parts import PartSearch
 from mipdisc.runs.outcome import conclude
 from mipdisc.runs.question import Question, Settings

@@ -11,7 +11,7 @@ import mipdisc
 from mipdisc import datasets
 from mipdisc.deadline import Deadline
 from mipdisc.families.planes import OnePlane
-from mipdisc.runs.engines.conflicts import ConflictSearch
+from mipdisc.runs.engines.search import ConflictSearch
 from mipdisc.runs.question import Question
 from mipdisc.search import workers
 from mipdisc.search.conflicts import coordinator, presolve, workspace

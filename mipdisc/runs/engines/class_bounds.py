@@ -11,10 +11,11 @@ from mipdisc.bounds import Bound, true_bound
 from mipdisc.deadline import Deadline
 from mipdisc.families import NotInFamilyError
 from mipdisc.families.planes import OnePlane
+from mipdisc.heuristics.one_plane import plane_search
 from mipdisc.problem import Problem
 from mipdisc.rule.base import BaseRule
-from mipdisc.runs.engines.conflicts import ConflictSearch
 from mipdisc.runs.engines.heuristic import QuickStart
+from mipdisc.runs.engines.search import ExactSearch
 from mipdisc.runs.outcome import Ending, Outcome
 from mipdisc.runs.question import Question
 from mipdisc.runs.steps import Engine, Step, run_steps
@@ -43,7 +44,7 @@ class ClassPairs(Engine):
         bounds, nodes = np.zeros((len(totals), len(totals))), 0
         settings, steps = (
             replace(question.settings, gap=0.0),
-            [Step(QuickStart(), 0.5), Step(ConflictSearch())],
+            [Step(QuickStart(), 0.5), Step(ExactSearch(plane_search))],
         )
         with deadline.log.phase("search"):
             for done, (first, second) in enumerate(pairs):  # the small ones first, which leave time over

@@ -11,8 +11,8 @@ from mipdisc.rule.base import BaseRule
 from mipdisc.runs.outcome import Ending, Outcome, StopReason
 from mipdisc.runs.question import Question
 from mipdisc.runs.steps import Engine, wrong_rows
-from mipdisc.search.conflicts.improver import FIRST_BUDGET_SHARE
 
+QUICK_SHARE = 0.01  # of the budget for each plane, for the start of an exact search
 HARD_MODEL = 250  # wrong rows times features, from which a model's start gets the full budget
 LEAST_SHARE = 0.03  # of the budget, for the start of the easiest model
 TINY_TABLE = 200  # cells, on which the full budget takes less time than starting a solver
@@ -42,12 +42,17 @@ class Heuristic(Engine):
 
 @dataclass(frozen=True)
 class QuickStart(Engine):
-    """A short run of the heuristic for one plane, on one thread, as the start of an exact search."""
+    """A short run of a heuristic on one thread. An exact search runs more of it if the proof takes long."""
+
+    method: Method = plane_search
 
     def run(self, question: Question, incumbent: Rule | None, deadline: Deadline) -> Outcome:
-        seed, budget = question.settings.seed, FIRST_BUDGET_SHARE * question.settings.budget
+        problem, family, settings = question.problem, question.family, question.settings
+        budget = QUICK_SHARE * family.depth * settings.budget
         with deadline.log.phase("heuristic"):
-            rule = find_rule(question.problem, deadline, seed=seed, budget=budget, start=incumbent)
+            rule = find_rule(
+                problem, deadline, family, self.method, seed=settings.seed, budget=budget, start=incumbent
+            )
         return Outcome(rule=rule, ending=Ending.HEURISTIC.unless_expired(deadline))
 
 

@@ -23,9 +23,8 @@ from mipdisc.problem import Problem
 from mipdisc.runs.engines.heuristic import Heuristic
 from mipdisc.runs.plan.classes import asks_for_readable_tree, machine_steps, oblique_steps, readable_steps
 from mipdisc.runs.plan.models import formulation_named, own_start
-from mipdisc.runs.plan.one_plane import plane_steps
+from mipdisc.runs.plan.planes import plane_steps, region_steps
 from mipdisc.runs.plan.request import Choices, Request
-from mipdisc.runs.plan.several_planes import region_steps, tree_steps
 from mipdisc.runs.question import Question
 from mipdisc.runs.steps import Step
 
@@ -40,7 +39,7 @@ class Methods(NamedTuple):
 
 FAMILIES: dict[type[Family], Methods] = {
     OnePlane: Methods(plane_search, "strong", plane_steps),
-    SpsTree: Methods(tree_search, "strong", tree_steps),
+    SpsTree: Methods(tree_search, "strong", plane_steps),
     ConvexRegion: Methods(tree_search, "glen", region_steps),
     Machines: Methods(machine_search, "gehrlein", machine_steps),
     ObliqueTrees: Methods(oblique_search, "oct", oblique_steps),

@@ -9,7 +9,7 @@ import numpy as np
 from mipdisc.errors import InputError, require_choice, require_whole
 from mipdisc.heuristics import Method
 from mipdisc.problem import Problem
-from mipdisc.runs.engines.conflicts import ProofFiles
+from mipdisc.runs.engines.search import ProofFiles
 from mipdisc.runs.question import Question, SolverChoice
 
 START_SHARE = 0.5  # of the time, for the heuristic that goes before an exact method

@@ -8,7 +8,7 @@ import numpy as np
 
 from mipdisc.arrays import Floats, Ints
 from mipdisc.search.boxes.workspace import MOST_BUCKETS, ROUNDING, WEIGHT, Layout, Scratch
-from mipdisc.search.lanes import LANES, add_product, load, store, where_below
+from mipdisc.search.simd import LANES, add_product, load, store, where_below
 from mipdisc.search.subkernels import scalar_subkernel
 
 OUTWARD = 1e-6  # of a bucket: far more than rounding can move a row or an edge

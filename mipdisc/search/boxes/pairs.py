@@ -19,7 +19,7 @@ import numpy as np
 
 from mipdisc.arrays import Floats, Ints
 from mipdisc.search.boxes.workspace import BLOCK, MOST_WINDOW, WEIGHT, Layout, Pairing, Scratch
-from mipdisc.search.lanes import (
+from mipdisc.search.simd import (
     LANES,
     add_product,
     broadcast,

@@ -10,7 +10,8 @@ from mipdisc.geometry.fragility import FAR
 from mipdisc.geometry.rows import Rows
 from mipdisc.search.boxes.frames import EPS, Frame, Tie
 from mipdisc.search.boxes.workspace import NUMBER, ROUNDING, WEIGHT, Layout, Workspace
-from mipdisc.search.conflicts.cones import Cone
+from mipdisc.search.conflicts.subtrees import Subtree
+from mipdisc.search.conflicts.table import Table, lay_out_cone
 
 CLEAR = 1e-9  # a score or a weight this far from 0, beside its terms, has a sign that can be relied on
 MOST_TOLERANCE = 1e-9  # of a conflict in a box's own coordinates, which magnify rounding
@@ -44,7 +45,7 @@ class TiedBox:
         hard_rows, n = self.layout.hard_rows, len(self.layout.typical)
         return np.minimum(hard_rows * self.low[:n], hard_rows * self.high[:n]).sum(axis=1) <= CLEAR
 
-    def as_cone(self, rows: Rows, step: float) -> tuple[Cone, Floats] | None:
+    def as_cone(self, rows: Rows, step: float) -> tuple[Table, Subtree, Floats] | None:
         """The box as a conflict search, with its faces as hard rows, and the matrix that maps points back.
 
         A direction (t, u) stands for t times the centre plus u times the half-widths, so that the cone is
@@ -68,7 +69,8 @@ class TiedBox:
         hard_rows = np.vstack([axes[:1], axes[0] + axes[1:], axes[0] - axes[1:], signs[signs.any(axis=1)]])
         hard_rows /= np.linalg.norm(hard_rows, axis=1, keepdims=True)
         undecided = rows.only(layout.lines[NUMBER, self.places].astype(np.int64), lost=self.lost)
-        return Cone.of(directions / lengths[:, None], undecided, hard_rows, step, tolerance, axes[0]), back
+        table, sides = lay_out_cone(directions / lengths[:, None], undecided, hard_rows, step, tolerance)
+        return table, Subtree(sides, axes[0]), back
 
     def flattened(self, frame: Frame, rows: Rows) -> Frame | None:
         """A frame of fewer dimensions for the undecided rows alone, if they lie on one plane.

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mipdisc.arrays import Floats, Ints
-from mipdisc.search.lanes import LANES
+from mipdisc.search.simd import LANES
 
 LEVELS = 600
 MOST_BUCKETS = 256

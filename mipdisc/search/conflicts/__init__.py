@@ -1,1 +1,7 @@
-"""The conflict search: branch and bound for one plane, with bounds from packings of conflicts."""
+"""The conflict search for one plane, which suits tables with few errors or many features.
+
+A conflict is a set of rows that no plane gets all right. A node fixes some rows as right or wrong, and is
+bounded by a packing of conflicts among the other rows. Read `space.py` first, which connects the search to
+the driver, and then `descent.py`, the compiled loop over nodes. `blocks.py` bounds tables that are too large
+for one search tree.
+"""

@@ -1,69 +1,99 @@
-"""A bound for tables too large for one tree: the sum of the fewest errors of disjoint blocks of rows."""
+"""A bound for tables that are too large for one search tree.
 
+The rows are split at random into blocks. Every plane makes at least a block's fewest errors on that block,
+so the sum of those fewest errors is a bound for the table.
+"""
+
+import math
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
-from mipdisc.search.conflicts.presolve import MAX_NODE_WORK, Presolved
-from mipdisc.search.conflicts.tasks import Report, Subtree, Task
+from mipdisc.arrays import Ints
+from mipdisc.geometry.rows import Rows
+from mipdisc.search.conflicts.space import MAX_NODE_WORK, ConflictSpace, node_work
+from mipdisc.search.space import Guide, Report, Task
+from mipdisc.search.state import SearchState
+from mipdisc.search.ticks import proved_by
+from mipdisc.search.track import Track
 
-FIRST_ERRORS = 16  # wrong rows in a block of the first size
-FIRST_WORK = 1e8  # allowed for each block of that size
+FIRST_ERRORS = 16  # the wrong rows in a block of the first size
+FIRST_ALLOWANCE = 1e8  # the work that the search of one such block may take
 
 
-class Blocks:
-    """Passes over a random partition. The first takes each block's root bound, and the later ones search.
+class Blocks(Track):
+    """Passes over the blocks. The first pass takes each block's root bound, and the later ones search.
 
-    After a pass that solves most of its blocks, they merge in pairs. Each pass allows a block more work.
+    After a pass that solves most of its blocks, the blocks are merged in pairs, which gives a higher bound.
+    Each pass allows a block more work than the pass before.
     """
 
-    def __init__(self, presolved: Presolved, seed: int) -> None:
-        count, d = presolved.rows.shape
-        self.largest = int(MAX_NODE_WORK / (8 * d * d))
-        size = max(FIRST_ERRORS * count // max(presolved.wrong_rows, 1), 8 * d)
-        self.size = min(size, self.largest // 2)
-        self.order = np.random.default_rng(seed).permutation(count).astype(np.int32)
-        self.bounds = np.zeros(-(-count // self.size) if self.size > d else 0)
-        self.waiting = deque(range(len(self.bounds)))
-        self.running: dict[Task, int] = {}
-        self.allowance, self.branching, self.closed = FIRST_WORK, False, 0
+    def __init__(
+        self, name: str, state: SearchState, entry_work: Callable[[Guide], float], rows: Rows
+    ) -> None:
+        super().__init__(name, state, entry_work)
+        self._rows, self._size, self._bounds = rows, 0, np.empty(0)
+        self._order: Ints = np.empty(0, dtype=np.int64)
+        self._largest = int(MAX_NODE_WORK / node_work(1, rows.points.shape[1], 0))
+        self._waiting: deque[int] = deque()
+        self._running: dict[Task, int] = {}
+        self._allowance, self._is_branching, self._solved = FIRST_ALLOWANCE, False, 0
 
-    @property
-    def bound(self) -> float:
-        return float(self.bounds.sum())
+    def next_task(self, longest: float) -> Task | None:
+        while not self.is_exhausted and not self.state.deadline.expired:
+            if not self._waiting and self._running:
+                return None
+            if not self._waiting:
+                self._next_pass()
+            elif task := self._task(block := self._waiting.popleft()):
+                self._running[task] = block
+                return task
+        return None
 
-    def next_task(self, presolved: Presolved, work: float, workers: int) -> Task | None:
-        if not self.waiting and not self.running:
-            self._next_pass()
-        if not self.waiting:
-            return None
-        block = self.waiting.popleft()
-        chosen = self.order[block * self.size : (block + 1) * self.size]
-        root = Subtree(np.zeros(len(chosen), dtype=np.int8), presolved.point)
-        task = Task(
-            table=presolved.table_of(chosen),
-            subtrees=[root],
-            cutoff=presolved.weights[chosen].sum(),
-            work=self.allowance,
-            incumbent=np.array([np.inf]),
-            stop=presolved.stop,
-            branching=self.branching,
-        )
-        self.running[task] = block
-        return task
-
-    def absorb(self, presolved: Presolved, task: Task, report: Report) -> None:
-        block = self.running.pop(task)
+    def absorb(self, task: Task, report: Report) -> None:
+        block = self._running.pop(task)
         if not report.open:
-            self.bounds[block], self.closed = max(self.bounds[block], report.bound), self.closed + 1
-        if block == 0 and report.nodes:
-            presolved.offer_point(report.point)
+            bound = min(report.bound, proved_by(report.cutoff, self.state.step))
+            self._bounds[block], self._solved = max(self._bounds[block], bound), self._solved + 1
+            self.bound = max(self.bound, float(self._rows.lost.sum() + self._bounds.sum()))
+        if block == 0:  # recounting every block's plane on the whole table would take too long
+            self.state.offer_planes(report.planes)
+
+    def _task(self, block: int) -> Task | None:
+        """None for a block on which floating point cannot be trusted. It adds nothing to the bound."""
+        chosen = self._order[block * self._size : (block + 1) * self._size]
+        space = ConflictSpace.of(self._rows.only(chosen, lost=np.zeros(2)), self.state.step)
+        if space.fragility:
+            self._solved += 1
+            return None
+        return Task(
+            space=space,
+            nodes=space.roots(self.state.guide),
+            cutoff=float(space.rows.weights.sum()),
+            work=self._allowance,
+            incumbent=np.array([math.inf]),
+            stop=self.state.stop,
+            guide=self.state.guide,
+            branching=self._is_branching,
+        )
 
     def _next_pass(self) -> None:
-        if self.branching and 2 * self.closed > len(self.bounds):
-            if len(self.bounds) == 1 or 2 * self.size > self.largest:
-                return
-            self.bounds = np.add.reduceat(self.bounds, np.arange(0, len(self.bounds), 2))
-            self.size *= 2
-        self.allowance *= 6 if self.branching else 1
-        self.waiting, self.branching, self.closed = deque(range(len(self.bounds))), True, 0
+        count, features = self._rows.points.shape
+        if not self._size:
+            size = max(FIRST_ERRORS * count // max(self.state.guide.wrong_rows, 1), 8 * (features + 1))
+            self._size = max(min(size, self._largest // 2), 1)
+            self._order, self._bounds = (
+                np.random.default_rng(0).permutation(count),
+                np.zeros(-(-count // self._size)),
+            )
+            self.is_exhausted = self._size <= features + 1  # so few rows hold no conflict
+        elif not self._is_branching:
+            self._is_branching = True
+        elif 2 * self._solved <= len(self._bounds):
+            self._allowance *= 6
+        else:
+            self.is_exhausted = len(self._bounds) == 1 or 2 * self._size > self._largest
+            self._bounds = np.add.reduceat(self._bounds, np.arange(0, len(self._bounds), 2))
+            self._size, self._allowance = 2 * self._size, 6 * self._allowance
+        self._waiting, self._solved = deque(range(len(self._bounds))), 0

@@ -21,9 +21,10 @@ from mipdisc.search.conflicts.steps import (
     is_conflict,
     log_step,
 )
-from mipdisc.search.conflicts.table import PRUNING_TOLERANCE, Table
+from mipdisc.search.conflicts.table import Table
 from mipdisc.search.conflicts.workspace import Node, Pool, Stack, StepLog, Walkers
 from mipdisc.search.subkernels import fused_subkernel, subkernel
+from mipdisc.search.ticks import PRUNING_TOLERANCE
 
 # Indices into a task's `progress` array. BEST is the errors of the best point seen, and LEAF_BOUND the
 # least bound of a leaf that could be neither pruned nor split.

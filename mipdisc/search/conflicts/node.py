@@ -14,7 +14,7 @@ from mipdisc.search.subkernels import subkernel
 @subkernel
 def count_errors(table: Table, node: Node) -> tuple[float, float]:
     """The weight fixed wrong, and the weight that the point does not clearly get right."""
-    lost = errors = 0.0
+    lost = errors = table.lost
     for row in range(len(node.sides)):
         lost += table.weights[row] * (node.sides[row] < 0)
         errors += table.weights[row] * (not node.scores[row] > ZERO)

@@ -10,7 +10,7 @@ from mipdisc.arrays import Floats
 from mipdisc.search.conflicts.packing import row_of
 from mipdisc.search.conflicts.table import Literals, Table
 from mipdisc.search.conflicts.workspace import Node, Pool, StepLog
-from mipdisc.search.lanes import LANES, add_product, load, store
+from mipdisc.search.simd import LANES, add_product, load, store
 from mipdisc.search.subkernels import subkernel
 
 # NumPy integers, since Numba compiles a kernel once more for each plain constant that it is given.

@@ -14,7 +14,7 @@ import numpy as np
 from mipdisc.arrays import Floats
 from mipdisc.search.conflicts.table import Literals, Singles, Table
 from mipdisc.search.conflicts.workspace import BLOCK, Node, Walkers
-from mipdisc.search.lanes import (
+from mipdisc.search.simd import (
     LANES,
     add_product,
     broadcast,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mipdisc.arrays import Floats, Ints
 from mipdisc.search.conflicts.table import Literals, Sides, Singles, Table
-from mipdisc.search.lanes import LANES
+from mipdisc.search.simd import LANES
 
 OVERLOAD_PENALTY = 0.3  # the rise in a row's price when it carries twice its weight
 BLOCK = 32  # candidates priced at a time

@@ -11,12 +11,12 @@ from mipdisc.search.trees.cones import Cones
 from mipdisc.search.trees.witnesses import multipliers
 
 
-class Branch(NamedTuple):
+class BranchingRow(NamedTuple):
     level: int
     row: int
 
 
-def complete(cones: Cones, last: Floats) -> list[Floats] | Branch | None:
+def complete(cones: Cones, last: Floats) -> list[Floats] | BranchingRow | None:
     """The planes of a rule that errs only on rows that are lost, or counted and wrong at `last`.
 
     From the bottom up, each plane must take the rows that would otherwise end badly, if no plane above it
@@ -42,7 +42,9 @@ def complete(cones: Cones, last: Floats) -> list[Floats] | Branch | None:
     return planes
 
 
-def _branch(cones: Cones, level: int, chosen: Ints, conflict: Ints | None, last: Floats) -> Branch | None:
+def _branch(
+    cones: Cones, level: int, chosen: Ints, conflict: Ints | None, last: Floats
+) -> BranchingRow | None:
     """The free row with the largest multiplier times distance from the last plane.
 
     A large multiplier narrows the cone if the row is right. A distant row stays an error if it is wrong.
@@ -53,4 +55,4 @@ def _branch(cones: Cones, level: int, chosen: Ints, conflict: Ints | None, last:
         vectors = cones.literals(level, chosen[conflict])
         merits[conflict] = multipliers(vectors) * (np.abs(vectors @ last) + ZERO)
     free = np.flatnonzero(cones.sides[level, chosen] == 0)
-    return Branch(level, int(chosen[free[merits[free].argmax()]])) if len(free) else None
+    return BranchingRow(level, int(chosen[free[merits[free].argmax()]])) if len(free) else None

@@ -13,7 +13,7 @@ import numpy as np
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.geometry.conflict_lp import ZERO
 from mipdisc.geometry.separation import separate
-from mipdisc.search.trees.rows import Rows, Shape
+from mipdisc.search.trees.rows import Shape, TreeRows
 from mipdisc.search.trees.witnesses import is_conflict, try_rows
 
 
@@ -31,22 +31,33 @@ class Cones:
     Attributes:
         sides: By level and row: 1, -1, or 0 for a free row.
         binding: The fixed rows that do not follow from the others.
-        deductions: What `tighten` found, or None before it has run.
+        deductions: What `tightened` found, for a certificate.
     """
 
-    def __init__(self, rows: Rows, shape: Shape) -> None:
+    def __init__(self, rows: TreeRows, shape: Shape) -> None:
         levels, (count, d) = len(shape.gives), rows.vectors.shape
         self.rows, self.shape = rows, shape
         self.own = np.array([rows.positive == gives for gives in shape.gives])
         self.sides = np.zeros((levels, count), np.int8)
         self.binding = np.zeros((levels, count), bool)
-        self.deductions: list[Deduction] | None = None
+        self.deductions: list[Deduction] = []
+        self._tightened: Cones | None = None
         self._witnesses = np.zeros((levels, count, d))  # for each free row, a plane that has it right, or 0
         self._seen = self.binding.copy()  # the binding rows that the witnesses are known to keep
 
+    def _copy(self) -> "Cones":
+        """The witnesses are shared, until `tightened` changes them."""
+        twin = copy(self)
+        twin.sides, twin.binding, twin.deductions, twin._tightened = (
+            self.sides.copy(),
+            self.binding.copy(),
+            [],
+            None,
+        )
+        return twin
+
     def fixing(self, level: int, row: int, side: int) -> "Cones":
-        child = copy(self)
-        child.sides, child.binding, child.deductions = self.sides.copy(), self.binding.copy(), None
+        child = self._copy()
         child.sides[level, row], child.binding[level, row] = side, True
         return child
 
@@ -69,9 +80,19 @@ class Cones:
             counted |= ~self.own[0] & ~self.lost()
         return counted & (self.rows.weights > 0)
 
-    def tighten(self, stop: Mask) -> float:
-        """Fix as wrong each row that a cone cannot have right, from the top down. Returns the work."""
-        self.deductions, work = [], 0.0
+    def tightened(self, stop: Mask) -> tuple["Cones", float]:
+        """These cones with every row fixed wrong that they cannot have right, and the work that this took.
+
+        Several proofs may reach the same node, so the result is kept.
+        """
+        if self._tightened:
+            return self._tightened, 0.0
+        tightened = self._copy()
+        work, self._tightened = tightened._tighten(stop), tightened
+        return tightened, work
+
+    def _tighten(self, stop: Mask) -> float:
+        work = 0.0
         self._witnesses, self._seen = self._witnesses.copy(), self._seen.copy()
         for level, sides in enumerate(self.sides):
             arriving = self.reaching(level)
@@ -95,7 +116,7 @@ class Cones:
 
     def certificate_steps(self) -> Iterator[list[object]]:
         """The deductions, as steps of a certificate."""
-        for level, fixed, row in self.deductions or ():
+        for level, fixed, row in self.deductions:
             names = (self.sides[level, fixed] * self.rows.names[fixed]).tolist()
             if row is None:
                 yield ["void", level + 1, names]

@@ -1,18 +1,19 @@
 """The rows of a search for several planes, and the shapes that its rules can have."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
+from mipdisc.deadline import Deadline
 from mipdisc.families.planes import ConvexRegion, PlaneList
 from mipdisc.geometry.fragility import conflict_tolerance, fragility
-from mipdisc.geometry.frame import Frame, Whitening
-from mipdisc.geometry.rows import distinct_rows
+from mipdisc.geometry.frame import Whitening, build_frame
+from mipdisc.geometry.rows import Rows
 from mipdisc.heuristics.subproblem import Subproblem
-from mipdisc.search.conflicts.presolve import Presolved
+from mipdisc.problem import Problem
 
 
 class Shape(NamedTuple):
@@ -30,7 +31,7 @@ def shapes_of(family: PlaneList) -> list[Shape]:
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class TreeRows:
     """One row for each distinct point and class.
 
     Attributes:
@@ -38,7 +39,7 @@ class Rows:
         weights: In ticks, after equal rows of opposite class have cancelled. A row that is left with none
             costs nothing more, but still keeps a pure plane of the other class away.
         names: Each row's number in the table, from 1.
-        step, tolerance: As in the conflict search's `Table`.
+        tolerance: As in the conflict search's `Table`.
         fragility: Why floating point may see false conflicts among these rows, or None.
         subproblem: The same rows, for the vertex walk.
     """
@@ -48,29 +49,24 @@ class Rows:
     weights: Floats
     names: Ints
     whitening: Whitening
-    step: float
     tolerance: float
     fragility: str | None
     subproblem: Subproblem
 
     @classmethod
-    def of(cls, presolved: Presolved) -> "Rows":
-        problem, whitening = presolved.problem, presolved.whitening
-        live = np.flatnonzero(problem.weights > 0)
-        source = live[distinct_rows(np.column_stack([problem.X[live], problem.y[live]]))[0]]
-        points, positive, net = problem.X[source], problem.y[source], np.zeros(len(problem.X))
-        net[presolved.names - 1] = presolved.weights
-        frame = Frame(
-            whitening.rows(points, positive, presolved.deadline), net[source], source, 0.0, whitening
-        )
+    def of(cls, problem: Problem, merged: Rows, deadline: Deadline | None) -> "TreeRows":
+        """`merged` gives the weights that are left after cancelling."""
+        frame = build_frame(problem.X, problem.y, problem.weights, cancel=False, deadline=deadline)
+        net, points = np.zeros(len(problem.X)), problem.X[frame.source]
+        net[merged.source] = merged.weights
+        frame = replace(frame, weights=net[frame.source])
         return cls(
             frame.rows,
-            positive,
+            problem.y[frame.source],
             frame.weights,
-            source + 1,
-            whitening,
-            presolved.scale.ticks,
-            conflict_tolerance(points, whitening),
-            fragility(points, whitening),
+            frame.source + 1,
+            frame.whitening,
+            conflict_tolerance(points, frame.whitening),
+            fragility(points, frame.whitening),
             Subproblem.of(frame, problem.y),
         )

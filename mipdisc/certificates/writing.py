@@ -1,16 +1,41 @@
-"""Where the steps of proofs collect during a search. A failed write loses the steps, and not the search."""
+"""Writing a certificate: lines of JSON, in gzip members that can be appended to one another.
 
+The steps of each proof collect in files during the search. A failed write loses those steps, but the search
+goes on.
+"""
+
+import gzip
+import io
+import json
 import os
+import shutil
 import tempfile
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from mipdisc.deadline import Deadline
 from mipdisc.errors import WriteError
-from mipdisc.files import PathLike, naming
+from mipdisc.files import PathLike, naming, replacing
+
+to_line = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=str).encode
+
+
+def compressed(lines: list[str]) -> bytes:
+    return gzip.compress("".join(line + "\n" for line in lines).encode(), compresslevel=3, mtime=0)
+
+
+def part_of(*records: Any) -> BinaryIO:
+    """Some records, such as the header, as a part of a certificate."""
+    return io.BytesIO(compressed([to_line(record) for record in records]))
+
+
+def write_certificate(path: PathLike, parts: list[BinaryIO]) -> None:
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        for part in parts:
+            shutil.copyfileobj(part, file)
 
 
 class StepFile:
@@ -48,6 +73,11 @@ class StepFile:
             self.failure = str(error)
             self.close()
             self.folder.deadline.log.report(message=f"The search goes on without its proof's steps: {error}.")
+
+    def as_part(self) -> BinaryIO:
+        """The steps from their start, as a part of a certificate."""
+        self.file.seek(0)
+        return self.file
 
     def sync(self) -> None:
         """Make sure that the steps are on the disk."""

@@ -1,4 +1,7 @@
-"""Branch and bound over subsets of columns.
+"""The cell bound: branch and bound over subsets of columns that have few values.
+
+Rows that agree on some columns form a *cell*. A rule on those columns gives each cell one label, so it gets at
+least the cell's lighter class wrong.
 
 A node is a list of clusters, one for each column of a subset, and stands for every subset that takes its
 columns from them. Its bound comes from the cells of all those clusters' columns. Its children split the last
@@ -11,7 +14,7 @@ import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.compiled import kernel
-from mipdisc.search.cells.clusters import Clusters
+from mipdisc.search.subsets.clusters import Clusters
 
 WORK, NODES, LEAVES = range(3)  # indices into `progress`
 MOST_LEAVES = 256  # that are collected before they are searched, best first

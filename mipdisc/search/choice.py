@@ -1,0 +1,126 @@
+"""Which methods can answer a question, and a guess at what each costs. This is the one place that chooses.
+
+The guesses only say which track the driver tries first. If one is wrong, the driver's forecasts and its
+sharing of the work correct it.
+"""
+
+import math
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from mipdisc.certificates.writing import StepFolder
+from mipdisc.geometry.rows import Rows
+from mipdisc.problem import Problem
+from mipdisc.search.conflicts.blocks import Blocks
+from mipdisc.search.conflicts.space import MAX_NODE_WORK, ConflictSpace, node_work
+from mipdisc.search.space import Guide
+from mipdisc.search.state import SearchState
+from mipdisc.search.subsets.space import Chooser, SubsetSpace
+from mipdisc.search.track import ProofTrack, Track
+from mipdisc.search.trees.space import TreeSpace, is_searchable
+
+MOST_BOXED = 7  # features. With more, boxes close no table that conflicts do not close sooner.
+MANY_WRONG = 300  # rows, above which blocks give a higher bound than one search tree does
+
+
+def tracks_for(state: SearchState, folder: StepFolder, *, certifying: bool) -> list[Track]:
+    """The tracks that can bound this question. If `certifying`, those that a certificate can cover."""
+    tracks = (
+        _tree_tracks(state, folder) if state.family.depth > 1 else _plane_tracks(state, folder, certifying)
+    )
+    for track in tracks:
+        if isinstance(track, ProofTrack):
+            track.is_recording = certifying
+    return tracks
+
+
+def _tree_tracks(state: SearchState, folder: StepFolder) -> list[Track]:
+    entry_work = 0.0 if is_searchable(state.rows, state.family) else math.inf
+    make = partial(TreeSpace.of, state.problem, state.family, state.rows, state.step, state.deadline)
+    return [ProofTrack("trees", state, lambda _: entry_work, make, folder)]
+
+
+def _plane_tracks(state: SearchState, folder: StepFolder, certifying: bool) -> list[Track]:
+    problem, rows, constraints = state.problem, state.rows, state.problem.constraints
+    conflicts = partial(conflict_work, len(rows), rows.points.shape[1])
+    tracks: list[Track] = []
+    if constraints.max_features or constraints.integer_weights:
+        subsets = cache(partial(_subset_space, state, quicker_by_conflicts))
+        tracks.append(ProofTrack("boxes", state, lambda _: 0.0, subsets))
+        if not constraints.integer_weights:  # in case boxes are held up by ties
+            work = box_work(constraints.max_features or 0)
+            tracks.append(
+                ProofTrack(
+                    "conflicts", state, lambda _: work, lambda: replace(subsets(), by_conflicts=_affordable)
+                )
+            )
+    else:
+        space = partial(ConflictSpace.of, rows, state.step, state.deadline)
+        tracks.append(ProofTrack("conflicts", state, conflicts, space, None if constraints else folder))
+        boxed = rows.points.shape[1] - max(len(column.features) for column in problem.columns) + 1
+        if not certifying and (boxed <= MOST_BOXED or constraints):
+            tracks.append(
+                ProofTrack("boxes", state, lambda _: box_work(boxed), partial(_subset_space, state, _never))
+            )
+
+    # Without the side constraints there are more rules, so any bound on those rules holds with them too.
+    free = replace(rows, signs=0 * rows.signs, caps=np.full(2, np.inf))
+    if constraints:
+        relaxed = lambda: ConflictSpace.of(free.merged(), state.step, state.deadline)  # noqa: E731
+        tracks.append(ProofTrack("relaxation", state, conflicts, relaxed, is_relaxation=True))
+
+    def block_work(guide: Guide) -> float:
+        is_needed = conflicts(guide) == math.inf or (guide.wrong_rows > MANY_WRONG and not certifying)
+        return 1e8 + 500 * rows.points.size if is_needed else math.inf
+
+    return [*tracks, Blocks("blocks", state, block_work, free)]
+
+
+def conflict_work(rows: int, features: int, guide: Guide) -> float:
+    """About a hundred nodes of the conflict search; infinite if a single node would take over a second."""
+    work = node_work(rows, features, guide.wrong_rows)
+    return 50 * work if work <= MAX_NODE_WORK else math.inf
+
+
+def box_work(features: int) -> float:
+    """The work of a box search hardly depends on the errors, and grows steeply from five features."""
+    return 1.25e8 * 2.0 ** min(max(features - 5, 0), 100)
+
+
+def quicker_by_conflicts(rows: Rows, boxed: int, guide: Guide) -> bool:
+    """The choice for one subset of the columns, where boxes would have this many dimensions.
+
+    Most subsets are far worse than the best rule. Boxes prune those at once and conflicts do not, so the
+    work of conflicts counts several times over.
+    """
+    guide = guide._replace(wrong_rows=min(guide.wrong_rows, len(rows) // 3))
+    work = conflict_work(*rows.points.shape, guide)
+    return work < math.inf if boxed > MOST_BOXED else 8 * work <= box_work(boxed)
+
+
+def _affordable(rows: Rows, boxed: int, guide: Guide) -> bool:
+    return quicker_by_conflicts(rows, MOST_BOXED + 1, guide)
+
+
+def _never(rows: Rows, boxed: int, guide: Guide) -> bool:
+    return False
+
+
+def _subset_space(state: SearchState, by_conflicts: Chooser) -> SubsetSpace:
+    space = SubsetSpace.of(state.problem, state.rows, state.step, by_conflicts)
+    return space.with_clusters(state.deadline.extended(0.5)) if _suits_cells(state.problem) else space
+
+
+def _suits_cells(problem: Problem) -> bool:
+    """Whether the cell bound pays: there are 300 subsets or more, and most columns take few values.
+
+    Clustering the columns takes the cube of their number, so it is not done for more than 1,000.
+    """
+    size, columns = problem.constraints.max_features, len(problem.columns)
+    if not size or columns > 1_000 or math.comb(columns, size) < 300:
+        return False
+    sample = np.sort(problem.X[:: 1 + len(problem.X) // 500], axis=0)
+    changes = np.bincount(problem.column_of, np.count_nonzero(np.diff(sample, axis=0), axis=0))
+    return bool(np.mean(changes < 32) > 0.6)

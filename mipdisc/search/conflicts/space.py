@@ -1,0 +1,137 @@
+"""The conflict search as a space for the driver: all planes with real weights, divided by fixed rows."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from mipdisc.arrays import Floats, Ints
+from mipdisc.deadline import Deadline
+from mipdisc.geometry.fragility import conflict_tolerance, fragility
+from mipdisc.geometry.frame import Whitening, whiten
+from mipdisc.geometry.rows import Rows
+from mipdisc.search.conflicts.recording import sides_of, signed_names
+from mipdisc.search.conflicts.subtrees import Subtree, search_subtrees
+from mipdisc.search.conflicts.table import Sides, Table, lay_out_cone
+from mipdisc.search.conflicts.workspace import Workspace, workspace_for
+from mipdisc.search.space import Forecast, Guide, Json, Report, Space, Task
+
+MAX_NODE_WORK = 2e9  # the `node_work` at which one node takes about a second
+MOST_SAMPLED = 100  # open nodes from which a forecast starts
+
+
+def node_work(rows: int, features: int, wrong_rows: int) -> float:
+    """A node solves a small linear program over all the rows for each row that is wrong."""
+    return float(rows * max(wrong_rows, 8) * (features + 1) ** 2)
+
+
+def start_point(whitening: Whitening, pull: Floats, plane: Floats | None) -> Floats:
+    """The unit direction of a plane or, without one, of `pull`, the weighted sum of the rows' vectors."""
+    point = pull if plane is None else whitening.direction(plane[:-1], plane[-1])
+    return point / np.linalg.norm(point) if point.any() else np.eye(len(point))[0]
+
+
+@dataclass(eq=False)
+class ConflictSpace(Space[Subtree]):
+    """It keeps the rows' signs and caps.
+
+    Attributes:
+        root_sides: The rows of `table` that every rule must get right.
+    """
+
+    whitening: Whitening
+    table: Table
+    root_sides: Sides
+    doubt: str | None
+
+    ladder_share = 1 / 32
+    heuristic_after = 4e7
+    has_root_bound = True
+
+    @classmethod
+    def of(cls, rows: Rows, step: float, deadline: Deadline | None = None) -> Self:
+        whitening = whiten(rows.points, rows.signs, deadline)
+        vectors, hard_rows = (
+            whitening.rows(rows.points, rows.positive, deadline),
+            whitening.hard_rows(rows.signs),
+        )
+        table, sides = lay_out_cone(
+            vectors, rows, hard_rows, step, conflict_tolerance(rows.points, whitening)
+        )
+        return cls(rows, step, whitening, table, sides, fragility(rows.points, whitening))
+
+    @property
+    def fragility(self) -> str | None:
+        return self.doubt
+
+    @property
+    def names(self) -> Ints:
+        """Each row's number in certificates and checkpoints."""
+        return self.rows.source + 1
+
+    def roots(self, guide: Guide) -> list[Subtree]:
+        pull = self.table.columns[:, : len(self.rows)] @ self.rows.weights
+        return [Subtree(self.root_sides, start_point(self.whitening, pull, guide.plane))]
+
+    def expand(self, node: Subtree, report: Report) -> list[Subtree]:
+        memory = report.remembered("conflicts", self, lambda: workspace_for(self.table))
+        left, leaf_bound = self.search(node, report, memory, np.arange(len(self.rows.signs)))
+        report.settle(leaf_bound)
+        return left
+
+    def search(
+        self, node: Subtree, report: Report, memory: Workspace, features: Ints
+    ) -> tuple[list[Subtree], float]:
+        """The subtrees left open and the bound of unsettled leaves, where the rows are on these features."""
+        task = report.task
+        descent = search_subtrees(
+            self.table,
+            memory,
+            [node],
+            cutoff=report.current_cutoff(),
+            work=report.work_left,
+            stop=task.stop,
+            incumbent=None if report.is_relaxed else task.incumbent,
+            names=self.names if task.recording else None,
+            branching=task.branching,
+        )
+        report.work, report.nodes = report.work + 5e4 + descent.work, report.nodes + descent.nodes
+        report.offer_plane(descent.errors, features, lambda: np.append(*self.whitening.plane(descent.point)))
+        if descent.lines:
+            report.lines[0] += descent.lines
+        return descent.open, descent.leaf_bound
+
+    def dump(self, nodes: list[Subtree]) -> Json:
+        return [signed_names(node.sides[: len(self.rows)], self.names) for node in nodes]
+
+    def load(self, saved: Json, guide: Guide) -> list[Subtree]:
+        (root,), hard = self.roots(guide), self.root_sides[len(self.rows) :]
+        return [Subtree(np.append(sides_of(literals, self.names), hard), root.point) for literals in saved]
+
+    def forecast(self, task: Task, spent: float, deadline: Deadline) -> Forecast:
+        """Stratified sampling of the search tree (Chen, 1992).
+
+        A stratum holds the nodes that have the same number of rows fixed right, and a similar gap to the
+        cutoff. Their subtrees are of similar size, so one random node is expanded for the whole stratum.
+        """
+        rng, memory = np.random.default_rng(int(spent)), workspace_for(self.table)
+        chosen = rng.permutation(len(task.nodes))[:MOST_SAMPLED]
+        sampled = [(len(task.nodes) / len(chosen), task.nodes[i]) for i in chosen]
+        strata: dict[tuple[int, int], tuple[float, list[Subtree]]] = {}
+        work = cost = 0.0
+        while sampled and cost <= task.work and not deadline.expired:
+            count, subtree = sampled.pop()  # `count` is the number of nodes that this one stands for
+            descent = search_subtrees(
+                self.table, memory, [subtree], cutoff=task.cutoff, work=1.0, stop=task.stop
+            )
+            work, cost = work + count * descent.work, cost + descent.work
+            if children := descent.open:
+                gap = max(task.cutoff - children[0].bound, 1.0)
+                level = int((children[0].sides > 0).sum()), -int(8 * math.log(gap))
+                others, kept = strata.get(level, (0.0, []))
+                strata[level] = others + count, children if rng.random() * (others + count) <= count else kept
+            if strata and not sampled:
+                count, children = strata.pop(min(strata))
+                sampled = [(count, child) for child in children]
+        return Forecast(work, error=2.0, is_complete=not sampled, cost=cost)

@@ -1,0 +1,80 @@
+"""What all the parts of one search share: the best rule, the goal, and how much work the time allows."""
+
+import math
+
+import numpy as np
+
+from mipdisc.deadline import Deadline
+from mipdisc.families.planes import PlaneList
+from mipdisc.heuristics.finder import Incumbent
+from mipdisc.problem import Problem
+from mipdisc.rule import Rule
+from mipdisc.search.space import Guide, Planes
+from mipdisc.search.ticks import Scale
+
+EARLY_SHARE = 0.5  # of the time. After it, a proof that may not finish gives way to the bound.
+
+
+class SearchState:
+    """Only the driver's thread changes this, apart from the two arrays that tasks share.
+
+    Attributes:
+        best: The least errors that the search has seen, in ticks. The incumbent's rule makes that many,
+            unless it lost a row to rounding on its way back to the user's units.
+        beyond_any: More errors than any rule can make. It is `best` while no rule is known.
+        shared, stop: The arrays `Task.incumbent` and `Task.stop`.
+        width: How many tasks can run at a time.
+        waited: The seconds that the driver has waited for tasks, which did `work`.
+    """
+
+    def __init__(
+        self, problem: Problem, family: PlaneList, deadline: Deadline, *, gap: float, start: Rule | None
+    ) -> None:
+        self.problem, self.family, self.deadline, self.gap = problem, family, deadline, gap
+        self.scale = Scale.of(problem)
+        self.rows, self.step = self.scale.rows(problem), float(self.scale.ticks)
+        self.incumbent = Incumbent(problem, deadline, lambda rule: not family.misfit(problem, rule))
+        self.best = self.beyond_any = 2 * float(self.rows.weights.sum() + self.rows.lost.sum())
+        self.shared, self.stop = np.array([self.best]), np.array([False])
+        self.guide = Guide(None, len(self.rows) // 4)
+        self.width, self.nodes, self.work, self.waited = 1, 0, 0.0, 0.0
+        self._early = deadline.share(EARLY_SHARE)
+        for rule in filter(None, (start, *family.constants(problem))):
+            self.offer(rule)
+
+    @property
+    def goal(self) -> float:
+        """The bound that ends the search: the best rule's errors, less the gap that the user accepts."""
+        if self.incumbent.rule is None:
+            return self.best
+        return self.best - math.floor(self.gap * self.best / self.step) * self.step
+
+    @property
+    def is_late(self) -> bool:
+        return self._early.expired
+
+    @property
+    def work_per_second(self) -> float:
+        return self.work / self.waited if self.work and self.waited else 1e9 * self.width
+
+    @property
+    def work_left(self) -> float:
+        """The work that fits before the deadline, at the pace so far."""
+        return self.deadline.remaining * self.work_per_second
+
+    def offer(self, rule: Rule) -> None:
+        """Keep a rule if it is of the family and, when recounted, is the best so far."""
+        if self.incumbent.offer(rule):
+            wrong = self.incumbent.wrong[self.rows.source]
+            self.guide = Guide(self.problem.plane_of(rule) if rule.planes else None, int(wrong.sum()))
+            self.lower_best(float(self.rows.lost.sum() + self.rows.weights[wrong].sum()))
+
+    def offer_planes(self, planes: Planes | None) -> None:
+        if planes and all(
+            np.isfinite(weights).all() and math.isfinite(offset) for weights, offset, _ in planes
+        ):
+            self.offer(self.problem.rule(planes, not planes[-1][2]))
+
+    def lower_best(self, errors: float) -> None:
+        self.best = min(self.best, errors)
+        self.shared[0] = min(self.shared[0], self.best)

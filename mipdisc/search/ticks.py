@@ -1,0 +1,58 @@
+"""The search counts errors in *ticks*: whole numbers of a small unit, so that its sums are exact."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mipdisc.arrays import Floats
+from mipdisc.geometry.rows import Rows
+from mipdisc.problem import Problem
+
+# When the weights share no unit, sums of ticks are too large to be exact in floating point. A node is then
+# pruned if its bound is within this share of the cutoff, and the bound that is claimed is lowered to match.
+PRUNING_TOLERANCE = 1e-10
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Every weight is a whole number of `unit`s, and a unit has `ticks` ticks."""
+
+    unit: float
+    ticks: int
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Scale":
+        if problem.unit:
+            return cls(problem.unit, 10_000)
+        lightest = problem.weights[problem.weights > 0].min()
+        return cls(2.0 ** (math.floor(math.log2(lightest)) - 36), 1)
+
+    def to_ticks(self, weights: Floats) -> Floats:
+        return np.round(weights / self.unit) * self.ticks
+
+    def to_weight(self, ticks: float) -> float:
+        return ticks / self.ticks * self.unit
+
+    def rows(self, problem: Problem) -> Rows:
+        """The problem's merged rows, in ticks. Caps are rounded up, so that no rule within them is missed."""
+        rows = Rows.of(problem)
+        caps = rows.caps / self.unit * self.ticks * (1 + (1e-13 if problem.unit else 1e-10))
+        return replace(rows, weights=self.to_ticks(rows.weights), caps=caps).merged()
+
+
+def rounded_up(ticks: float, step: float) -> float:
+    """The next multiple of `step`, which is the amount by which two rules' errors can differ."""
+    return math.ceil(ticks / step) * step
+
+
+def proved_by(cutoff: float, step: float) -> float:
+    """The bound that holds once every node has been pruned against this cutoff."""
+    if PRUNING_TOLERANCE * cutoff <= step or cutoff == math.inf:
+        return cutoff
+    return rounded_up(cutoff * (1 - 2 * PRUNING_TOLERANCE), step)
+
+
+def meets(bound: float, goal: float) -> bool:
+    """Whether a bound reaches the goal, apart from what `proved_by` takes off."""
+    return bound >= goal * (1 - 5 * PRUNING_TOLERANCE)
