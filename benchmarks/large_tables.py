@@ -20,8 +20,9 @@ from benchmarks.analyst import FEATURES, MISSED_YES, TARGET, loans
 from benchmarks.common import markdown
 from mipdisc import datasets
 from mipdisc.families.planes import OnePlane
-from mipdisc.runs.engines.conflicts import ConflictSearch, Unconstrained
+from mipdisc.heuristics.one_plane import plane_search
 from mipdisc.runs.engines.heuristic import QuickStart
+from mipdisc.runs.engines.search import ExactSearch
 from mipdisc.runs.outcome import conclude
 from mipdisc.runs.plan.request import START_SHARE
 from mipdisc.runs.question import Question, Settings
@@ -56,8 +57,8 @@ def problem_of(case: str, folder: Path) -> mipdisc.Problem:
 
 
 def by_conflicts(problem: mipdisc.Problem, time_limit: float, jobs: int, gap: float) -> mipdisc.Result:
-    """The conflict search alone. Under side constraints its bound is that of the table without them."""
-    search = Unconstrained() if problem.constraints else ConflictSearch()
+    """The conflict search alone."""
+    search = ExactSearch(plane_search, only="conflicts")
     question = Question(problem, OnePlane(), Settings(jobs=jobs, gap=gap))
     with timed_run(time_limit, None, jobs) as deadline:
         outcome = run_steps(question, [Step(QuickStart(), START_SHARE), Step(search)], None, deadline)

@@ -4,7 +4,6 @@ import argparse
 import copy
 import heapq
 import itertools
-import math
 import sys
 import time
 from typing import Any
@@ -12,17 +11,14 @@ from typing import Any
 import mipdisc
 from benchmarks.common import markdown, warm_up
 from benchmarks.search import problem_of
-from mipdisc.deadline import Deadline
-from mipdisc.search.conflicts.coordinator import Coordinator
-from mipdisc.search.conflicts.presolve import Presolved
-from mipdisc.search.conflicts.tasks import Report, Task, perform
+from mipdisc.search.space import Report, Task
 from mipdisc.search.workers import Cluster, Workers
 
 
 class Simulated(Workers):
     """Performs each task here, and reports it when a core of its own would have finished it.
 
-    The coordinator's CPU time is measured too, and passes on the simulated clock while the cores work.
+    The driver's CPU time is measured too, and passes on the simulated clock while the cores work.
     """
 
     longest = Cluster.longest
@@ -37,7 +33,7 @@ class Simulated(Workers):
         began = time.process_time()
         number: Any = next(self.numbers)
         self.clock += began - self.since + self.overhead
-        report = perform(copy.deepcopy(task))
+        report = copy.deepcopy(task).perform()
         self.since = time.process_time()
         heapq.heappush(self.events, (self.clock + self.since - began + self.latency, number, task, report))
         self.running[number] = task
@@ -56,10 +52,8 @@ class Simulated(Workers):
 
 
 def simulated(problem: mipdisc.Problem, start: mipdisc.Rule, workers: Simulated) -> tuple[float, int]:
-    presolved = Presolved(problem, Deadline(), start)
-    search = Coordinator(presolved, None, gap=0.0, enough=math.inf, seed=0, folder=None, checkpoint=None)
-    search.run(workers)
-    return workers.clock, search.nodes
+    result = mipdisc.fit(problem, warm_start=start, budget=0, client=workers, time_limit=None)
+    return workers.clock, result.nodes or 0
 
 
 def measured(problem: mipdisc.Problem, start: mipdisc.Rule, jobs: int) -> tuple[float, int]:

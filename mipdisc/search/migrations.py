@@ -11,6 +11,8 @@ Format 2 is the search of `subsets/`. Its state has `table`; `question`, which i
 to the state's `records` and `merges`, as `subsets/saving.py` specifies.
 """
 
+from mipdisc.geometry.conditioning import condition
+from mipdisc.geometry.rows import Rows
 from mipdisc.search.space import Json
 from mipdisc.search.state import SearchState
 from mipdisc.search.ticks import proved_by
@@ -18,9 +20,25 @@ from mipdisc.search.ticks import proved_by
 
 def migrated(number: int, saved: Json, state: SearchState) -> dict[str, Json]:
     """The state of a checkpoint of this format, in format 3."""
-    if number == 1:
-        return _from_format_1(saved, float(state.rows.lost.sum()))
-    return _from_format_2(saved, state.step) if number == 2 else dict(saved)
+    if number > 2:
+        return dict(saved)
+    new = (
+        _from_format_1(saved, float(state.rows.lost.sum()))
+        if number == 1
+        else _from_format_2(saved, state.step)
+    )
+    if _has_nearly_dependent_columns(state.rows):
+        state.deadline.log.warn(
+            "Only the checkpoint's rule was kept. Some columns are nearly dependent, and the version that "
+            "wrote the checkpoint could prove a false bound on such a table."
+        )
+        new["tracks"] = {}
+    return new
+
+
+def _has_nearly_dependent_columns(rows: Rows) -> bool:
+    rebasing = condition(rows.points, rows.signs)[0] if len(rows) else None
+    return bool(rebasing and any(len(terms) > 1 for terms in rebasing.combinations.values()))
 
 
 def _from_format_1(saved: Json, lost: float) -> dict[str, Json]:

@@ -180,7 +180,7 @@ class ProofTrack(Track):
         task = self._task(
             proof,
             proof.take(state.width),
-            min(max(work, space.least_task_work), max(longest, space.least_task_work)),
+            max(min(work, longest), space.least_task_work),
             recording=bool(proof.steps and not proof.failure),
             is_short_of_nodes=is_short_of_nodes,
             memory=self._memories.pop() if self._memories else {},

@@ -82,6 +82,13 @@ class Cluster(Workers):
         return []
 
 
+def workers_for(client: Any, jobs: int) -> Workers:
+    """Threads if there is no client. A client is Dask's, or workers of another kind that are ready made."""
+    if client is None:
+        return Threads(jobs)
+    return client if isinstance(client, Workers) else Cluster(client)
+
+
 def _width_of(client: Any) -> int:
     """Two tasks in hand for each thread, so that none waits for the network."""
     return 2 * max(1, int(sum(client.nthreads().values())))

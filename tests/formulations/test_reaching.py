@@ -7,7 +7,7 @@ import pytest
 import mipdisc
 from mipdisc import Problem
 from tests import brute
-from tests.search.test_search import noisy_table
+from tests.search.harness import noisy_table
 
 
 def random_trees(X, y, depth, rng):

@@ -9,8 +9,7 @@ import pytest
 
 import mipdisc
 from mipdisc import MipdiscWarning, cli
-from mipdisc.search.workers import Threads
-from tests.search.test_search import noisy_table
+from tests.search.harness import SmallTasks, noisy_table
 
 resource = pytest.importorskip("resource")
 
@@ -33,11 +32,10 @@ def files_of_at_most(size):
 
 @pytest.mark.parametrize("size", [0, 200, 1000])
 @pytest.mark.parametrize("names", [["certificate"], ["certificate", "checkpoint"]])
-def test_a_size_limit_loses_only_the_files(solved, tmp_path, monkeypatch, names, size):
-    monkeypatch.setattr(Threads, "longest", 2e5)
+def test_a_size_limit_loses_only_the_files(solved, tmp_path, names, size):
     (problem, best), files = solved, {name: tmp_path / name for name in names}
     with pytest.warns(MipdiscWarning, match=re.escape(f"cannot write {tmp_path}")), files_of_at_most(size):
-        result = mipdisc.fit(problem, time_limit=None, **files)
+        result = mipdisc.fit(problem, time_limit=None, client=SmallTasks(2e5), **files)
     assert (problem.errors(result.rule), result.lower_bound, result.certified) == (best, best, False)
     assert not files["certificate"].exists()
     assert not list(tmp_path.glob(".*"))

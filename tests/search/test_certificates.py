@@ -11,7 +11,7 @@ from mipdisc import CertificateError, InputError, MipdiscWarning
 from mipdisc.runs.engines import certifying
 from tests import FIXTURES
 from tests.brute import best_plane, grid_table
-from tests.search.test_search import noisy_table
+from tests.search.harness import noisy_table
 
 FIXTURE = FIXTURES / "certificate-1.gz"
 ROWS = 110

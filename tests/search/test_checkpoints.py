@@ -2,29 +2,37 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
+import numpy as np
 import pytest
 
 import mipdisc
 from mipdisc import InputError
-from mipdisc.search.workers import Cluster
-from tests import FIXTURES, ROOT
-from tests.search.test_search import noisy_table
+from mipdisc.search.subsets.saving import KINDS
+from tests import FIXTURES, ROOT, brute
+from tests.search.harness import (
+    SmallTasks,
+    assert_proves,
+    local_cluster,
+    mixed_table,
+    noisy_table,
+    searched,
+    tied_table,
+)
 
-FIXTURE = FIXTURES / "checkpoint-1.json"
 ROWS, FEATURES = 200, 7
 DAWDLING_RUN = f"""
 import sys, time, mipdisc
-from mipdisc.search.workers import Threads
-from tests.search.test_search import noisy_table
+from tests.search.harness import SmallTasks, noisy_table
 
-Threads.longest = 1e6
-mipdisc.fit(noisy_table({ROWS}, {FEATURES}), warm_start=False, jobs=2, time_limit=None,
+mipdisc.fit(noisy_table({ROWS}, {FEATURES}), warm_start=False, client=SmallTasks(1e6, 2), time_limit=None,
             checkpoint=sys.argv[1], certificate=sys.argv[2], progress=lambda _: time.sleep(0.03))
 """
 
@@ -36,8 +44,7 @@ def solved():
 
 
 def nodes_saved(path):
-    main = json.loads(path.read_text())["state"]["proofs"]["main"] if path.exists() else None
-    return main["nodes"] if main else 0
+    return json.loads(path.read_text())["state"]["nodes"] if path.exists() else 0
 
 
 def test_a_killed_search_resumes_to_the_same_optimum_and_a_valid_certificate(solved, tmp_path):
@@ -131,23 +138,9 @@ def test_lost_steps_are_named(solved, tmp_path):
         mipdisc.fit(solved[0], checkpoint=tmp_path / "state")
 
 
-def test_format_1_still_resumes(solved, tmp_path):
+def test_a_cluster_that_loses_a_worker_loses_nothing(solved, tmp_path):
     problem, best = solved
-    assert json.loads(FIXTURE.read_text())["state"]["proofs"]["main"]["open"]
-    result = mipdisc.fit(problem, checkpoint=shutil.copy(FIXTURE, tmp_path), time_limit=None)
-    assert (result.status, result.errors) == ("optimal", best)
-
-
-def test_a_cluster_that_loses_a_worker_loses_nothing(solved, tmp_path, monkeypatch):
-    distributed = pytest.importorskip("distributed")
-    problem, best = solved
-    monkeypatch.setattr(Cluster, "longest", 3e6)
-    loopback = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with (
-        distributed.LocalCluster(**options, scheduler_kwargs=loopback) as cluster,
-        distributed.Client(cluster, set_as_default=False) as client,
-    ):
+    with local_cluster() as client:
         pids, killed = client.run(os.getpid), []
 
         def kill_a_busy_worker(progress):
@@ -169,3 +162,105 @@ def test_a_cluster_that_loses_a_worker_loses_nothing(solved, tmp_path, monkeypat
 def test_a_client_must_be_one(solved):
     with pytest.raises(InputError, match="Dask client"):
         mipdisc.fit(solved[0], client="tcp://127.0.0.1:8786")
+
+
+def test_a_cluster_proves_every_kind_of_question(tmp_path):
+    cases = [
+        (noisy_table(3_000, 3), {}),
+        (mixed_table(max_features=3), {}),
+        (noisy_table(60, 3), {"depth": 2, "certificate": tmp_path / "proof"}),
+    ]
+    with local_cluster(processes=False, protocol="tcp") as client:
+        for problem, options in cases:
+            result = mipdisc.fit(problem, client=client, warm_start=False, time_limit=None, **options)
+            assert result.certified is not False
+            assert_proves(result, mipdisc.fit(problem, time_limit=None, **options).errors)
+
+
+def in_short_runs(run, path):
+    """The results of resuming again and again, for three tiny tasks at a time, until the proof is done."""
+    for _ in range(600):
+        yield (result := run(checkpoint=path, client=SmallTasks(1e6, tasks=3)))
+        if result.status == "optimal":
+            return
+
+
+def test_every_kind_of_node_is_saved_and_resumed(tmp_path):
+    flags = np.random.default_rng(0).integers(0, 2, (3_000, 16))
+    X, y, _ = tied_table(1, rows=900)
+    cases = [
+        (mixed_table(max_features=3), "boxes"),
+        (mipdisc.Problem(flags, flags[:, :6].sum(axis=1) > 3, max_features=4), "boxes"),
+        (mixed_table(max_features=3, signs={"d": "+"}), "conflicts"),
+        (mixed_table(signs={"d": "+"}, max_error_rate={True: 0.1}), "conflicts"),
+        (mixed_table(max_features=2, integer_weights=2, max_error_rate={True: 0.1}), "boxes"),
+        (mipdisc.Problem(X + 1.7e9, y), "boxes"),
+    ]
+    kinds = set()
+    for number, (problem, method) in enumerate(cases):
+        path, bounds = tmp_path / f"{number}.json", []
+        for result in in_short_runs(partial(searched, problem, method), path):
+            kinds |= set(re.findall(r'"kind": "(\w+)"', path.read_text()))
+            bounds.append(result.lower_bound)
+        assert len(bounds) > 1
+        assert bounds == sorted(bounds)
+        assert_proves(result, mipdisc.fit(problem, time_limit=None).errors)
+    assert kinds == set(KINDS)
+
+
+@pytest.mark.parametrize("family", ["sps", "region"])
+def test_a_search_for_several_planes_resumes_to_a_valid_certificate(family, tmp_path):
+    X, y = brute.grid_table(1, rows=22, levels=7)
+    options = {"family": family, "depth": 2, "warm_start": False, "certificate": tmp_path / "proof"}
+    results = list(in_short_runs(partial(mipdisc.fit, X, y, **options), tmp_path / "state"))
+    assert len(results) > 1
+    assert all(result.certified for result in results)
+    regions = (brute.best_region(X, y, 2, inside) for inside in (0, 1))
+    assert_proves(results[-1], brute.best_tree(X, y, 2) if family == "sps" else min(regions))
+
+
+# Each file's question, and the errors and the bound of the run that wrote it.
+SAVED = {
+    "checkpoint-1.json": (noisy_table(ROWS, FEATURES), {}, (32, 21)),
+    "checkpoint-2.json": (mixed_table(max_features=3), {}, (46, 0)),
+    "checkpoint-3.json": (noisy_table(80, 3), {"depth": 2}, (8, 8)),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_every_format_resumes_with_its_rule_its_bound_and_its_open_nodes(name, tmp_path):
+    problem, options, saved = SAVED[name]
+    path = shutil.copy(FIXTURES / name, tmp_path / "state")
+    opened = mipdisc.fit(problem, checkpoint=path, warm_start=False, time_limit=0, **options)
+    assert (opened.errors, opened.lower_bound) == saved
+    (track,) = (
+        track for track in json.loads(path.read_text())["state"]["tracks"].values() if track["proofs"]
+    )
+    assert track["proofs"]["main"]["work"] > 0
+    result = mipdisc.fit(problem, checkpoint=path, warm_start=False, time_limit=None, **options)
+    assert_proves(result, mipdisc.fit(problem, time_limit=None, **options).errors)
+
+
+def test_a_box_search_with_a_gap_resumes_without_it_and_then_answers_at_once(tmp_path):
+    problem, path = noisy_table(3_000, 3), tmp_path / "state"
+    best = searched(problem, "boxes").errors
+    assert mipdisc.fit(problem, checkpoint=path, gap=0.3).lower_bound < best
+    assert_proves(mipdisc.fit(problem, checkpoint=path), best)
+    assert_proves(mipdisc.fit(problem, checkpoint=path, time_limit=0), best)
+    with pytest.raises(InputError, match="without a certificate"):
+        mipdisc.fit(problem, checkpoint=path, certificate=tmp_path / "proof")
+
+
+def test_a_checkpoint_of_another_question_is_refused_and_left_alone(tmp_path):
+    cases = [
+        ("checkpoint-2.json", mixed_table(max_features=2), {}),
+        ("checkpoint-2.json", mixed_table(), {}),
+        ("checkpoint-2.json", mixed_table(max_features=3, positive=False), {}),
+        ("checkpoint-3.json", noisy_table(80, 3), {}),
+        ("checkpoint-3.json", noisy_table(80, 3), {"depth": 2, "family": "region"}),
+    ]
+    for name, problem, options in cases:
+        path = shutil.copy(FIXTURES / name, tmp_path / "state")
+        with pytest.raises(InputError, match="another kind of rule, other side constraints"):
+            mipdisc.fit(problem, checkpoint=path, **options)
+        assert path.read_bytes() == (FIXTURES / name).read_bytes()

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from numba import njit
 from scipy.optimize import linprog
 
-from mipdisc.search import lanes
+from mipdisc.search import simd as lanes
 from mipdisc.search.conflicts.centre import BARRIER, SHARPNESS, enter_cone, measure_rows, recentre
 from mipdisc.search.conflicts.packing import make_feasible, optimise, refresh
 from mipdisc.search.conflicts.steps import is_conflict

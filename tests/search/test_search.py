@@ -1,7 +1,5 @@
 """The conflict search against brute force and a MIP solver."""
 
-import os
-import signal
 import warnings
 
 import numpy as np
@@ -11,13 +9,18 @@ import mipdisc
 from mipdisc import datasets
 from mipdisc.deadline import Deadline
 from mipdisc.families.planes import OnePlane
-from mipdisc.runs.engines.search import ConflictSearch
-from mipdisc.runs.question import Question
-from mipdisc.search import workers
-from mipdisc.search.conflicts import coordinator, presolve, workspace
-from mipdisc.search.conflicts.forecast import forecast
-from mipdisc.search.conflicts.proof import Proof
+from mipdisc.search.conflicts.space import ConflictSpace
+from mipdisc.search.conflicts.subtrees import search_subtrees
+from mipdisc.search.conflicts.workspace import workspace_for
+from mipdisc.search.space import Task
+from mipdisc.search.state import SearchState
 from tests.brute import best_plane, grid_table
+from tests.search.harness import (
+    SmallTasks,
+    interrupted_when,
+    noisy_table,
+    searched,
+)
 
 
 def awkward_table(seed):
@@ -100,12 +103,6 @@ def test_the_search_matches_the_strong_formulation(seed):
     assert (searched.status, searched.errors) == (solved.status, solved.errors) == ("optimal", solved.errors)
 
 
-def noisy_table(rows, features, seed=0):
-    rng = np.random.default_rng(seed)
-    X = rng.normal(size=(rows, features)).round(2)
-    return mipdisc.Problem(X, X[:, 0] + rng.normal(size=rows) > 0)
-
-
 @pytest.fixture(scope="module")
 def middling():
     problem = noisy_table(200, 7)
@@ -123,21 +120,17 @@ def test_uneven_weights_give_a_certified_optimum(seed, tmp_path):
 
 
 @pytest.mark.parametrize("jobs", [1, 3])
-def test_small_tasks_on_threads_give_the_same_certified_optimum(middling, jobs, tmp_path, monkeypatch):
+def test_small_tasks_on_threads_give_the_same_certified_optimum(middling, jobs, tmp_path):
     problem, known = middling
-    monkeypatch.setattr(workers.Threads, "longest", 1e6)
     result = mipdisc.fit(
-        problem, jobs=jobs, warm_start=False, time_limit=None, certificate=tmp_path / "proof"
+        problem,
+        client=SmallTasks(1e6, jobs),
+        warm_start=False,
+        time_limit=None,
+        certificate=tmp_path / "proof",
     )
     assert (result.status, result.errors, result.certified) == ("optimal", known.errors, True)
     assert [path.name for path in tmp_path.iterdir()] == ["proof"]
-
-
-def test_a_cramped_workspace_only_slows_the_search(middling, tmp_path, monkeypatch):
-    problem, known = middling
-    monkeypatch.setattr(workspace, "PART_BYTES", 6_000)
-    result = mipdisc.fit(problem, time_limit=None, certificate=tmp_path / "proof")
-    assert (result.errors, result.certified) == (known.errors, True)
 
 
 def test_a_poor_start_is_improved(middling):
@@ -161,35 +154,13 @@ def test_a_gap_stops_early_with_a_true_bound(middling, tmp_path):
     assert result.nodes < known.nodes
 
 
-def test_a_bound_that_is_enough_ends_the_search(middling):
-    problem, known = middling
-    outcome = ConflictSearch(enough=known.errors - 5).run(
-        Question(problem, OnePlane()), known.rule, Deadline()
-    )
-    assert known.errors - 5 <= outcome.bound.value < known.errors
-    assert outcome.nodes < known.nodes
-
-
 def test_no_time_still_gives_a_rule(middling):
     result = mipdisc.fit(middling[0], time_limit=0)
     assert (result.status, result.lower_bound) == ("time_limit", 0)
     assert result.errors == middling[0].errors(result.rule)
 
 
-def interrupted_when(problem, enough, **options):
-    """The result and the progress reports of a run that gets Ctrl-C once they are `enough`."""
-    reports, sent = [], []
-
-    def listen(progress):
-        reports.append(progress)
-        if enough(reports) and not sent:
-            sent.append(os.kill(os.getpid(), signal.SIGINT))
-
-    return mipdisc.fit(problem, progress=listen, time_limit=300, **options), reports
-
-
-def test_a_hopeless_table_says_so_and_its_bound_rises_until_ctrl_c(tmp_path, monkeypatch):
-    monkeypatch.setattr(coordinator, "FIRST_FORECAST", 1e8)
+def test_a_hopeless_table_says_so_and_its_bound_rises_until_ctrl_c(tmp_path):
     problem = noisy_table(400, 15)
 
     def enough(reports):
@@ -210,26 +181,38 @@ def test_a_hopeless_table_says_so_and_its_bound_rises_until_ctrl_c(tmp_path, mon
     )
 
 
-def test_blocks_bound_a_table_too_large_for_a_tree(monkeypatch):
-    problem = noisy_table(700, 2)
-    best = mipdisc.fit(problem, time_limit=None).errors
-    monkeypatch.setattr(presolve, "MAX_NODE_WORK", 1e5)
-    result = mipdisc.fit(problem, budget=0.02, time_limit=None)
-    bounds = [moment.bound for moment in result.history]
-    assert len(set(bounds)) > 5
-    assert bounds == sorted(bounds)
-    assert result.lower_bound == best  # the blocks merge until one is the whole table
-
-
-def test_the_forecast_is_near_the_true_size_of_the_tree(middling):
-    problem, known = middling
-    nodes = mipdisc.fit(problem, warm_start=known, budget=0, time_limit=None).nodes
-    question = presolve.Presolved(problem, Deadline(), known.rule)
-    proof = Proof.begin(question, question.best, None)
-    guesses = [forecast(question, proof, np.inf, np.random.default_rng(seed)).nodes for seed in range(5)]
-    assert nodes / 2 < np.mean(guesses) < nodes * 2
-
-
 def test_rows_that_all_cancel_need_no_search(tmp_path):
     result = mipdisc.fit([[0], [0], [1], [1]], [0, 1, 0, 1], certificate=tmp_path / "proof")
     assert (result.status, result.errors, result.nodes, result.certified) == ("optimal", 2, 0, True)
+
+
+def root_task(problem, rule, **options):
+    state = SearchState(problem, OnePlane(), Deadline(), gap=0.0, start=rule)
+    space = ConflictSpace.of(state.rows, state.step)
+    shared = {"incumbent": state.shared, "stop": state.stop, "guide": state.guide}
+    return Task(
+        space=space, nodes=space.roots(state.guide), cutoff=state.best, work=1e30, **shared, **options
+    )
+
+
+def test_a_cramped_workspace_only_slows_the_search(middling):
+    problem, known = middling
+    task = root_task(problem, None)
+    table, limits = task.space.table, {"cutoff": task.cutoff, "work": task.work, "stop": task.stop}
+    descent = search_subtrees(table, workspace_for(table, 6_000), task.nodes, **limits)
+    assert (descent.open, descent.errors / table.step, descent.leaf_bound) == ([], known.errors, np.inf)
+
+
+def test_the_forecast_is_near_the_true_work(middling):
+    task = root_task(middling[0], middling[1].rule)
+    guesses = [task.space.forecast(task, seed, Deadline()).work for seed in range(5)]
+    assert 0.5 < np.mean(guesses) / task.perform().work < 2
+
+
+def test_blocks_bound_a_table_with_many_errors():
+    problem = noisy_table(1_400, 2)
+    result = searched(problem, "blocks")
+    bounds = [moment.bound for moment in result.history]
+    assert len(set(bounds)) > 5
+    assert bounds == sorted(bounds)
+    assert result.lower_bound == searched(problem, "boxes").errors  # the blocks merge until one is the table

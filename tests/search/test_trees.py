@@ -1,26 +1,27 @@
 """The search for several planes and the hull bound, against brute force."""
 
 import signal
-import warnings
-from itertools import count
 
 import numpy as np
 import pytest
 
 import mipdisc
-from mipdisc import InputError, MipdiscWarning, Problem
+from mipdisc import MipdiscWarning, Problem
 from mipdisc.deadline import Deadline
 from mipdisc.geometry.separation import Separation
-from mipdisc.search.trees import completion, coordinator, improver, tasks, witnesses
+from mipdisc.search.trees import completion, witnesses
 from mipdisc.search.trees.covering import hull_bound
 from mipdisc.search.trees.hulls import enclosed
 from tests import brute
-from tests.search.test_search import noisy_table
+from tests.search.harness import (
+    SmallTasks,
+    noisy_table,
+)
 
 KINDS = {
     "two": {"depth": 2},
     "three": {"depth": 3},
-    "region": {"depth": 2, "formulation": "glen", "solver": "builtin"},
+    "region": {"depth": 2, "family": "region"},
 }
 
 
@@ -65,26 +66,13 @@ def poor_start(seed, table):
     )
 
 
-def assert_stops_with_a_true_bound(kind, seed, path, after, table=small, **options):
-    """Ctrl-C `after` so many tasks of one node each. The exact checker must confirm whatever is claimed."""
+def assert_stops_with_a_true_bound(kind, seed, path, after, table=small):
+    """Stop `after` so many tasks of one node each. The exact checker must confirm whatever is claimed."""
     X, y, weights = table(seed)
-    reports, best, done = [0.0], fewest_errors(kind, X, y, weights), count(1)
-
-    def explore(task):
-        if next(done) == after:
-            signal.raise_signal(signal.SIGINT)
-        return tasks.explore(task)
-
-    with warnings.catch_warnings(), pytest.MonkeyPatch.context() as patch:
-        patch.setattr(coordinator, "TASK_WORK", 1.0)
-        patch.setattr(coordinator, "explore", explore)
-        warnings.filterwarnings("ignore", ".*mipdisc verify", MipdiscWarning)
-        options |= {
-            "progress": lambda now: reports.append(now.bound),
-            "certificate": path,
-            "warm_start": False,
-        }
-        result = mipdisc.fit(X, y, sample_weight=weights, **KINDS[kind], **options)
+    reports, best = [0.0], fewest_errors(kind, X, y, weights)
+    options = {"progress": lambda now: reports.append(now.bound), "certificate": path, "warm_start": False}
+    client = SmallTasks(1.0, jobs=1 + after % 2, tasks=after)
+    result = mipdisc.fit(X, y, sample_weight=weights, client=client, **KINDS[kind], **options)
     verdict = mipdisc.verify(path, X, y, sample_weight=weights)
     assert max(result.lower_bound, *reports) <= best + 1e-9 <= result.errors + 2e-9, seed
     assert (verdict.lower_bound, verdict.errors) == pytest.approx((result.lower_bound, result.errors)), seed
@@ -115,18 +103,18 @@ def test_no_row_is_left_on_a_plane_when_polishing_drops_another():
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_search_that_is_stopped_anywhere_has_a_true_bound(kind, tmp_path):
     results = [
-        assert_stops_with_a_true_bound(kind, seed, tmp_path / "proof", after, jobs=1 + after % 2)
+        assert_stops_with_a_true_bound(kind, seed, tmp_path / "proof", after)
         for seed, after in [(6, 3), (6, 8), (6, 16), (0, 5), (0, 40)]
     ]
-    assert any(result.status == "interrupted" and result.lower_bound for result in results)
+    assert any(result.status == "stopped" and result.lower_bound for result in results)
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_threads_prove_the_optimum_in_the_smallest_tasks(kind, tmp_path, monkeypatch):
-    monkeypatch.setattr(coordinator, "TASK_WORK", 1.0)
-    monkeypatch.setattr(tasks, "FIRST_SLICE", 1.0)
+def test_threads_prove_the_optimum_in_the_smallest_tasks(kind, tmp_path):
     for seed in range(1, 18, 3):
-        assert_proves_the_optimum(kind, seed, tmp_path / "proof", jobs=3, budget=0.1, time_limit=None)
+        assert_proves_the_optimum(
+            kind, seed, tmp_path / "proof", client=SmallTasks(1.0, 3), budget=0.1, time_limit=None
+        )
 
 
 @pytest.fixture(scope="module")
@@ -135,11 +123,11 @@ def noisy():
     return problem, mipdisc.fit(problem, depth=2, time_limit=None)
 
 
-def test_threads_share_one_nodes_subtrees(noisy, tmp_path, monkeypatch):
-    monkeypatch.setattr(coordinator, "TASK_WORK", 1.0)
-    monkeypatch.setattr(tasks, "FIRST_SLICE", 1.0)
+def test_threads_share_one_nodes_subtrees(noisy, tmp_path):
     problem, best = noisy
-    result = mipdisc.fit(problem, depth=2, jobs=4, warm_start=False, certificate=tmp_path / "proof")
+    result = mipdisc.fit(
+        problem, depth=2, client=SmallTasks(1.0, 4), warm_start=False, certificate=tmp_path / "proof"
+    )
     assert (result.errors, result.status, result.certified) == (best.errors, "optimal", True)
 
 
@@ -176,10 +164,8 @@ def test_no_time_leaves_a_rule_and_a_certificate(noisy, tmp_path):
     assert mipdisc.verify(tmp_path / "proof", noisy[0]).errors == result.errors
 
 
-def test_a_table_out_of_reach_gets_the_full_heuristic(noisy, monkeypatch):
-    monkeypatch.setattr(coordinator, "MOST_CELLS", 10)
-    monkeypatch.setattr(improver, "IDLE_RUNS", 1)
-    problem, options = noisy[0], {"depth": 2, "budget": 0.05, "time_limit": None}
+def test_a_table_out_of_reach_gets_the_full_heuristic():
+    problem, options = noisy_table(26_000, 3), {"depth": 2, "budget": 0.01, "time_limit": None}
     result = mipdisc.fit(problem, **options)
     assert (result.status, result.stop_reason) == ("stopped", "a proof is out of reach")
     assert result.errors <= mipdisc.fit(problem, heuristic_only=True, **options).errors
@@ -258,12 +244,6 @@ def test_the_options_of_a_model_still_ask_for_one(options):
     X, y = brute.grid_table(0, rows=8, features=1, levels=12)
     result = mipdisc.fit(X, y, depth=2, budget=0.02, **options)
     assert (result.formulation, result.errors) == ("strong", brute.best_tree(X, y, 2))
-
-
-@pytest.mark.parametrize("name", ["checkpoint", "client"])
-def test_a_checkpoint_or_a_cluster_is_refused(name, noisy, tmp_path):
-    with pytest.raises(InputError, match=f"a {name} is for one plane"):
-        mipdisc.fit(noisy[0], depth=2, **{name: tmp_path / "state"})
 
 
 @pytest.mark.parametrize(("name", "best"), [("iris", 1), ("echocardiogram", 2), ("haberman", 61)])

@@ -23,7 +23,7 @@ from mipdisc.search.choice import tracks_for
 from mipdisc.search.driver import Driver
 from mipdisc.search.improver import Improver
 from mipdisc.search.state import SearchState
-from mipdisc.search.workers import Cluster, ClusterError, Threads
+from mipdisc.search.workers import ClusterError, workers_for
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,12 @@ class ExactSearch(Engine):
 
     Attributes:
         heuristic: It looks for better rules between the search's tasks. With None, only the search does.
+        only: The name of one track in `search/choice.py`, for benchmarks that measure a method alone.
     """
 
     heuristic: Method | None = None
     files: ProofFiles = NO_FILES
+    only: str | None = None
 
     def require_ready(self) -> None:
         paths = [path for path in (self.files.certificate, self.files.checkpoint) if path is not None]
@@ -67,9 +69,7 @@ class ExactSearch(Engine):
             with log.phase("search"):
                 driver = self._driver(question, incumbent, deadline, cleanup)
                 try:
-                    driver.run(
-                        Threads(question.settings.jobs) if files.client is None else Cluster(files.client)
-                    )
+                    driver.run(workers_for(files.client, question.settings.jobs))
                     outcome = _outcome(driver)
                 except ClusterError as error:
                     outcome = _outcome(driver, str(error))
@@ -98,9 +98,8 @@ class ExactSearch(Engine):
             improver = Improver(
                 state, self.heuristic, seed=settings.seed, budget=settings.budget, jobs=settings.jobs
             )
-        return Driver(
-            state, tracks_for(state, folder, certifying=certificate is not None), improver, folder, checkpoint
-        )
+        tracks = tracks_for(state, folder, certifying=certificate is not None)
+        return Driver(state, [t for t in tracks if self.only in (None, t.name)], improver, folder, checkpoint)
 
 
 def _outcome(driver: Driver, failure: str | None = None) -> Outcome:

@@ -14,7 +14,6 @@ from mipdisc.search.simd import LANES
 
 OVERLOAD_PENALTY = 0.3  # the rise in a row's price when it carries twice its weight
 BLOCK = 32  # candidates priced at a time
-PART_BYTES = 2**25  # what the walkers, the stack and the stack's conflicts may each take
 
 
 class Node(NamedTuple):
@@ -98,12 +97,13 @@ class Workspace(NamedTuple):
     log: StepLog
 
 
-def workspace_for(table: Table) -> Workspace:
+def workspace_for(table: Table, size: int = 2**25) -> Workspace:
+    """The walkers, the stack and the stack's conflicts may each take about `size` bytes."""
     (d, n), padded = table.columns.shape, table.literals.shape[1]
-    capacity = min(8 * n + 64, 2**16, PART_BYTES // (4 * d))
-    slots = max(1, min(n, PART_BYTES // (4 * d * padded)))
-    levels = max(4, min(128, PART_BYTES // (9 * n)))
-    saved = max(2 * capacity, min(levels * capacity // 4, PART_BYTES // (4 * d)))
+    capacity = min(8 * n + 64, 2**16, size // (4 * d))
+    slots = max(1, min(n, size // (4 * d * padded)))
+    levels = max(4, min(128, size // (9 * n)))
+    saved = max(2 * capacity, min(levels * capacity // 4, size // (4 * d)))
     logged = 2 * (capacity + n)
     scrambled = np.arange(1, n + 257, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     scrambled = (scrambled ^ scrambled >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9)

@@ -20,6 +20,8 @@ Bounds are in ticks. The kinds and their fields are:
     frame       Coordinates for the planes on `features`. Rows that agree on the `grouped` features share an
                 offset. A row's coordinates are its other features, less its group's line of `centres`, times
                 `basis`. `max_weight` is the largest whole weight, or 0. `tie` is null or a tie.
+                `rebasing` is null or absent, or it changes the features first.
+    rebasing    The `origins`, `terms` and `noise` of an exact change of coordinates: see `Rebasing`.
     tie         The frame holds only these `rows`, which lie on the plane `anchor` of the frame `outer`.
                 `lost` is each class's wrong weight among the other rows, and `signs` the signs still open.
 """
@@ -28,6 +30,7 @@ from typing import Any
 
 import numpy as np
 
+from mipdisc.geometry.rebasing import Rebasing
 from mipdisc.search.boxes.box import Box
 from mipdisc.search.boxes.frames import Frame, Tie
 from mipdisc.search.conflicts.subtrees import Subtree
@@ -43,7 +46,8 @@ KINDS: dict[str, tuple[type, tuple[str, ...]]] = {
     "branch": (Branch, ("features", "subtree")),
     "subtree": (Subtree, ("sides", "point")),
     "box": (Box, ("frame", "low", "high", "bound")),
-    "frame": (Frame, ("features", "grouped", "centres", "basis", "max_weight", "tie")),
+    "frame": (Frame, ("features", "grouped", "centres", "basis", "max_weight", "tie", "rebasing")),
+    "rebasing": (Rebasing, ("origins", "terms", "noise")),
     "tie": (Tie, ("outer", "rows", "lost", "signs", "anchor")),
 }
 _KIND_OF = {cls: kind for kind, (cls, _) in KINDS.items()}

@@ -1,4 +1,4 @@
-"""The search by parts, with each of its methods forced, against brute force and the conflict search."""
+"""Subsets and boxes, with each method forced, against brute force and the conflict search."""
 
 import math
 import os
@@ -9,34 +9,24 @@ import pytest
 
 import mipdisc
 from mipdisc import Problem, datasets
-from mipdisc.deadline import Deadline
-from mipdisc.families.planes import OnePlane
-from mipdisc.runs.engines.search import ConflictSearch
-from mipdisc.runs.engines.parts import PartSearch
-from mipdisc.runs.outcome import conclude
-from mipdisc.runs.question import Question, Settings
-from mipdisc.search import workers
-from mipdisc.search.boxes import frames
-from mipdisc.search.parts import boxes, coordinator, subsets
 from tests.brute import best_plane, grid_table, recount
-from tests.search.test_search import awkward_table, interrupted_when, noisy_table
+from tests.search.harness import (
+    SmallTasks,
+    assert_proves,
+    interrupted_when,
+    noisy_table,
+    searched,
+    tied_table,
+)
+from tests.search.test_search import awkward_table
 
-BOXES, CONFLICTS = (0,) * 12, (math.inf,) * 12
 SEEDS = int(
     os.environ.get("MIPDISC_SEEDS", "48")
 )  # tables of each kind; set it higher after changing a bound
 
 
-def searched(problem, engine, start=None, **settings):
-    deadline = Deadline(60)
-    outcome = engine.run(Question(problem, OnePlane(), Settings(**settings)), start, deadline)
-    result = conclude(problem, outcome, deadline.log)
-    assert result.rule is None or problem.admits(result.rule)
-    return result
-
-
-def cold(problem, method=BOXES, cells=False, **settings):
-    return searched(problem, PartSearch(improve=False, boxes_above=method, cells=cells), **settings)
+def cold(problem):
+    return searched(problem, "boxes")
 
 
 def random_constraints(rng, features, whole=True):
@@ -57,32 +47,6 @@ def posed(X, y, weights, constraints):
     return Problem(X, np.asarray(y, dtype=int), sample_weight=weights, **options)
 
 
-def assert_proves(result, best):
-    assert result.status == ("optimal" if best < math.inf else "infeasible")
-    assert best == math.inf or result.errors == pytest.approx(best, rel=1e-9)
-
-
-def tied_table(seed, rows=90):
-    """Many errors, on columns of several awkward kinds, with weights or None."""
-    rng = np.random.default_rng(seed)
-    X = rng.normal(size=(rows, 2 + seed % 3))
-    y = X @ rng.normal(size=X.shape[1]) + rng.normal(0, 1.5, rows) > 0
-    kinds = (np.round, np.sign, np.positive, lambda x: np.maximum(x, 0).round(1), lambda x: 1e6 * x.round(1))
-    X = np.column_stack([kinds[rng.integers(5)](column) for column in X.T])
-    if seed % 5 == 0:
-        X[0, 0] = 1e7
-    if seed % 7 == 0:
-        X = np.column_stack([X.round(), X[:, 0].round() - 2 * X[:, 1].round()])
-    return X, y, (None, None, rng.integers(1, 6, rows), np.exp(rng.normal(size=rows)))[seed % 4]
-
-
-@pytest.fixture
-def pairs_for_some(seed, monkeypatch):
-    if seed % 5 < 2:
-        monkeypatch.setattr(frames, "PAIRS_FROM", 1)
-
-
-@pytest.mark.usefixtures("pairs_for_some")
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_every_method_matches_brute_force_under_side_constraints(seed):
     X, y, weights = awkward_table(seed)
@@ -90,28 +54,24 @@ def test_every_method_matches_brute_force_under_side_constraints(seed):
     if X.shape[1] > 3:
         constraints.pop("signs", None)  # which brute force is slow on
     problem, best = posed(X, y, weights, constraints), best_plane(X, y, weights, **constraints)
-    for method, cells in ((BOXES, False), (CONFLICTS, "max_features" in constraints)):
-        result = cold(problem, method, cells)
+    for method in ("boxes",) if "integer_weights" in constraints else ("boxes", "conflicts"):
+        result = searched(problem, method)
         assert_proves(result, best)
         assert best == math.inf or recount(result.rule.to_dict(), X, y, weights) == pytest.approx(best)
 
 
-@pytest.mark.usefixtures("pairs_for_some")
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_boxes_match_the_conflict_search(seed, monkeypatch):
-    X, y, weights = tied_table(seed)
-    if seed % 2:
-        monkeypatch.setattr(boxes, "FEW_ROWS", 15)  # larger ties then get a frame of their own
+def test_boxes_match_the_conflict_search(seed):
+    X, y, weights = tied_table(seed, rows=400 if seed % 8 == 1 else 90)  # large ties get a frame of their own
     problem = Problem(X, y, sample_weight=weights)
-    assert_proves(cold(problem), searched(problem, ConflictSearch(improve=False)).errors)
+    assert_proves(cold(problem), searched(problem, "conflicts").errors)
 
 
-@pytest.mark.usefixtures("pairs_for_some")
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_boxes_and_conflicts_agree_under_side_constraints(seed):
     X, y, weights = tied_table(seed, rows=50)
     problem = posed(X, y, weights, random_constraints(np.random.default_rng(seed), X.shape[1], whole=False))
-    known, result = cold(problem, CONFLICTS), cold(problem)
+    known, result = searched(problem, "conflicts"), cold(problem)
     if "numerical trouble" in (known.stop_reason, result.stop_reason):
         assert np.abs(X).max() >= 1e5  # only scales that far apart may stop a search
         assert max(known.lower_bound, result.lower_bound) <= min(known.errors, result.errors)
@@ -123,7 +83,7 @@ def test_boxes_and_conflicts_agree_under_side_constraints(seed):
 @pytest.mark.parametrize("seed", range(SEEDS // 12))
 def test_pairs_on_six_features_match_the_conflict_search(seed):
     problem = noisy_table(130, 6, seed=seed)
-    assert_proves(cold(problem), searched(problem, ConflictSearch(improve=False)).errors)
+    assert_proves(cold(problem), searched(problem, "conflicts").errors)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS // 12))
@@ -132,12 +92,11 @@ def test_offsets_for_few_valued_columns_miss_no_subset(seed):
     X = np.column_stack([rng.normal(size=(150, 2)), rng.poisson(0.7, (150, 2)), rng.integers(0, 2, 150)])
     y = X @ rng.normal(size=5) + rng.normal(size=150)
     problem = Problem(X, y > np.median(y), max_features=3, class_weight={True: 2})
-    assert_proves(cold(problem), cold(problem, CONFLICTS).errors)
+    assert_proves(cold(problem), searched(problem, "conflicts").errors)
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_whole_weights_split_ties_of_values_with_many_digits_exactly(seed, monkeypatch):
-    monkeypatch.setattr(subsets, "SMALL_LATTICE", 1e7 if seed % 2 else 1)
+def test_whole_weights_split_ties_of_values_with_many_digits_exactly(seed):
     X, y = grid_table(seed, rows=40, features=3)
     X[:, 0] = np.array([0.1, 0.2, 0.3, 0.123456789012])[X[:, 0].astype(int)]
     X[:, 1] /= 10
@@ -151,8 +110,11 @@ def test_the_cell_bound_misses_no_subset(seed):
     y = X @ rng.normal(size=7) + rng.normal(size=150) > 0
     y[:2], weights = (False, True), rng.integers(1, 4, 150)
     constraints = random_constraints(rng, 7) | {"max_features": 3, "integer_weights": 1}
-    result = cold(posed(X, y, weights, constraints), cells=True)
-    assert_proves(result, _best_card(X, y, weights, **constraints))
+    best = _best_card(X, y, weights, **constraints)
+    X = np.column_stack(
+        [X, np.ones((150, 7))]
+    )  # these add no rule, but make enough subsets for the cell bound
+    assert_proves(cold(posed(X, y, weights, constraints)), best)
 
 
 def _best_card(X, y, weights, max_features, integer_weights, signs=0, rates=(1, 1)):
@@ -173,11 +135,11 @@ def test_a_text_column_counts_once(seed):
     y = table.a + (table.c == "x") - (table.d == "u") + rng.normal(size=70) > 0
     signs = {"c=z": "-"} if seed % 2 and "c=z" in Problem(table, y).features else {}
     best = min(
-        cold(Problem(rest, y, signs=signs if "c" in rest else {}), CONFLICTS).errors
+        searched(Problem(rest, y, signs=signs if "c" in rest else {}), "conflicts").errors
         for rest in (table.drop(columns=name) for name in table)
     )
-    for cells in (False, True):
-        assert_proves(cold(Problem(table, y, max_features=3, signs=signs), cells=cells), best)
+    for columns in (table, table.assign(**{f"constant {j}": 1 for j in range(10)})):  # without and with cells
+        assert_proves(cold(Problem(columns, y, max_features=3, signs=signs)), best)
 
 
 @pytest.mark.parametrize("gap", [1e-6, 1e-11, 1e-12, 3e-13])
@@ -186,7 +148,6 @@ def test_rows_that_miss_a_tie_by_more_than_rounding_prune_nothing(gap):
     assert cold(problem).lower_bound == 0
 
 
-@pytest.mark.usefixtures("pairs_for_some")
 @pytest.mark.parametrize("seed", range(12))
 def test_far_and_nearly_equal_rows_never_give_a_false_bound(seed):
     """Down to 1e-12. Values that agree to 14 digits count as equal, as the manual says."""
@@ -205,16 +166,10 @@ def tall():
     return problem, cold(problem)
 
 
-@pytest.fixture
-def small_tasks(monkeypatch):
-    monkeypatch.setattr(workers.Threads, "longest", 3e5)
-    monkeypatch.setattr(coordinator, "WORK_PER_ROW", 0)
-
-
-def test_small_tasks_on_threads_give_the_same_optimum_from_a_poor_start(tall, small_tasks):
+def test_small_tasks_on_threads_give_the_same_optimum_from_a_poor_start(tall):
     problem, known = tall
     poor = problem.rule([(np.array([0.0, 1, 0, 0]), 0.0, True)], False)
-    assert_proves(searched(problem, PartSearch(improve=False), poor, jobs=3), known.errors)
+    assert_proves(searched(problem, "boxes", poor, client=SmallTasks(3e5, 3)), known.errors)
 
 
 def test_a_gap_stops_early_with_a_true_bound(tall):
@@ -225,9 +180,12 @@ def test_a_gap_stops_early_with_a_true_bound(tall):
     assert result.nodes < known.nodes
 
 
-def test_the_bound_rises_until_ctrl_c(small_tasks):
+def test_the_bound_rises_until_ctrl_c():
     result, reports = interrupted_when(
-        noisy_table(2_000, 7), lambda reports: len({r.bound for r in reports}) > 2, warm_start=False
+        noisy_table(2_000, 7),
+        lambda reports: len({r.bound for r in reports}) > 2,
+        warm_start=False,
+        client=SmallTasks(3e5),
     )
     assert result.status == "interrupted"
     assert 0 < result.lower_bound < result.errors
@@ -242,4 +200,10 @@ def test_no_time_still_gives_a_rule(tall):
 
 def test_rows_that_all_cancel_need_no_search():
     problem = Problem([[0, 1], [0, 1], [1, 0], [1, 0]], [0, 1, 0, 1], max_features=1)
-    assert_proves(cold(problem, cells=True), 2)
+    assert_proves(cold(problem), 2)
+
+
+def test_a_table_that_suits_boxes_still_gets_a_certificate_on_request(tmp_path):
+    problem = noisy_table(3_000, 1)
+    result = mipdisc.fit(problem, certificate=tmp_path / "proof")
+    assert (result.lower_bound, result.certified) == (cold(problem).errors, True)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,10 +16,8 @@ from mipdisc.geometry.rows import Rows
 from mipdisc.search.boxes import descent
 from mipdisc.search.boxes.frames import Frame
 from mipdisc.search.boxes.workspace import NUMBER, workspace_for
-from mipdisc.search.cells import descent as cells
-from mipdisc.search.parts.proof import Proof
-from mipdisc.search.parts.schedule import Schedule
-from mipdisc.search.parts.space import space_of, with_clusters
+from mipdisc.search.subsets import cells
+from mipdisc.search.subsets.space import SubsetSpace
 
 GO_ON = np.array([False])
 
@@ -40,7 +39,7 @@ class NoisyBox:
     def bounded(self, limit, pairs=False, caps=(math.inf, math.inf)):
         """The workspace after one node, and whether the box was kept."""
         n = self.X.shape[1]
-        rows = Rows(self.X, self.y, self.weights, np.zeros(2), np.array(caps), np.zeros(n, dtype=np.int64))
+        rows = replace(Rows.of_arrays(self.X, self.y, self.weights), caps=np.array(caps))
         frame = Frame(np.arange(n), np.zeros(n, dtype=bool), np.zeros((1, n)), np.eye(n))
         space = workspace_for(frame.lay_out(rows)._replace(pairs=pairs))
         descent.plant(space, self.low, self.high, rows.lost)
@@ -134,8 +133,9 @@ def test_the_cell_bound_leaves_exactly_the_subsets_within_the_limit(seed):
     for subset in itertools.combinations(table, 3):
         bounds[subset] = sides.groupby([table[j] for j in subset]).sum().min(axis=1).sum()
     limit = np.median(list(bounds.values())) + 0.25
-    space = space_of(Problem(table.to_numpy(), y, sample_weight=weights, max_features=3), ())
-    clusters = with_clusters(space, Deadline(), None).clusters
+    problem = Problem(table.to_numpy(), y, sample_weight=weights, max_features=3)
+    space = SubsetSpace.of(problem, Rows.of(problem).merged(), 1.0, None)
+    clusters = space.with_clusters(Deadline()).clusters
     stack, room = cells.workspace_for(clusters, 3)
     stack.nodes[0], stack.spans[0] = len(clusters.sizes) - 1, (0, len(clusters.weights))
     stack.bounds[0], stack.counted[0], progress = 0.0, False, np.zeros(3)
@@ -143,17 +143,3 @@ def test_the_cell_bound_leaves_exactly_the_subsets_within_the_limit(seed):
     leaves = range(int(progress[cells.LEAVES]))
     found = [(tuple(stack.leaves[leaf]), stack.leaf_bounds[leaf] / space.step) for leaf in leaves]
     assert sorted(found) == [(subset, bound) for subset, bound in bounds.items() if bound <= limit]
-
-
-def test_the_schedule_sizes_its_last_proof_to_the_work_that_is_left():
-    def work(cutoff):
-        return 1e12 / (1_030 - cutoff) ** 2
-
-    schedule = Schedule(0.85)
-    for cutoff in (200, 500, 700):
-        assert schedule.forecast(1_000, 1_030) == math.inf
-        schedule.proof = Proof(cutoff, [], work(cutoff))
-        schedule.advance()
-    assert schedule.forecast(1_000, 1_030) == pytest.approx(work(1_000))
-    assert schedule.next_cutoff(700, 1_000, 1_030, math.inf) == 1_000 - 300 * schedule.kept
-    assert work(schedule.next_cutoff(700, 1_000, 1_030, 2e7)) == pytest.approx(1.4e7)
