@@ -188,13 +188,23 @@ def in_short_runs(run, path):
 def test_every_kind_of_node_is_saved_and_resumed(tmp_path):
     flags = np.random.default_rng(0).integers(0, 2, (3_000, 16))
     X, y, _ = tied_table(1, rows=900)
+    few_valued = mipdisc.Problem(
+        np.c_[flags[:, :2], flags[:, 2:10] @ np.arange(8) % 7, np.sin(range(3_000))],
+        flags[:, 0] + flags[:, 11] > 0,
+        max_features=3,
+    )
+    grid = np.indices((12, 12, 12)).reshape(3, -1).T
+    tied = mipdisc.Problem(
+        grid, (grid.sum(axis=1) > 16) | ((grid.sum(axis=1) == 16) & (grid[:, 0] * 7 % 3 > 0))
+    )
     cases = [
-        (mixed_table(max_features=3), "boxes"),
-        (mipdisc.Problem(flags, flags[:, :6].sum(axis=1) > 3, max_features=4), "boxes"),
         (mixed_table(max_features=3, signs={"d": "+"}), "conflicts"),
-        (mixed_table(signs={"d": "+"}, max_error_rate={True: 0.1}), "conflicts"),
+        (mixed_table(signs={"d": "+"}, max_error_rate={True: 0.3}), "conflicts"),
         (mixed_table(max_features=2, integer_weights=2, max_error_rate={True: 0.1}), "boxes"),
+        (mipdisc.Problem(flags, flags[:, :6].sum(axis=1) > 3, max_features=4), "boxes"),
         (mipdisc.Problem(X + 1.7e9, y), "boxes"),
+        (few_valued, "boxes"),
+        (tied, "boxes"),
     ]
     kinds = set()
     for number, (problem, method) in enumerate(cases):
@@ -223,7 +233,7 @@ def test_a_search_for_several_planes_resumes_to_a_valid_certificate(family, tmp_
 SAVED = {
     "checkpoint-1.json": (noisy_table(ROWS, FEATURES), {}, (32, 21)),
     "checkpoint-2.json": (mixed_table(max_features=3), {}, (46, 0)),
-    "checkpoint-3.json": (noisy_table(80, 3), {"depth": 2}, (8, 8)),
+    "checkpoint-3.json": (noisy_table(120, 4), {"depth": 2}, (19, 19)),
 }
 
 
@@ -256,8 +266,8 @@ def test_a_checkpoint_of_another_question_is_refused_and_left_alone(tmp_path):
         ("checkpoint-2.json", mixed_table(max_features=2), {}),
         ("checkpoint-2.json", mixed_table(), {}),
         ("checkpoint-2.json", mixed_table(max_features=3, positive=False), {}),
-        ("checkpoint-3.json", noisy_table(80, 3), {}),
-        ("checkpoint-3.json", noisy_table(80, 3), {"depth": 2, "family": "region"}),
+        ("checkpoint-3.json", noisy_table(120, 4), {}),
+        ("checkpoint-3.json", noisy_table(120, 4), {"depth": 2, "family": "region"}),
     ]
     for name, problem, options in cases:
         path = shutil.copy(FIXTURES / name, tmp_path / "state")

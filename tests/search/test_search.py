@@ -74,10 +74,9 @@ def test_far_rows_never_give_a_false_bound(seed):
 
 
 @pytest.mark.parametrize("far", [(1e6, 1e6 + 1), (1e12, 2e12)])
-def test_a_conflict_of_far_rows_that_is_not_exact_is_dropped_with_its_cause(far):
-    with pytest.warns(mipdisc.MipdiscWarning, match="very far from the others"):
-        result = mipdisc.fit(np.array([0, 1, 2, 3, 4, *far])[:, None], np.arange(7) == 6, warm_start=False)
-    assert (result.lower_bound, result.status, result.stop_reason) == (0, "stopped", "numerical trouble")
+def test_far_rows_that_nearly_conflict_are_separated(far):
+    result = mipdisc.fit(np.array([0, 1, 2, 3, 4, *far])[:, None], np.arange(7) == 6, warm_start=False)
+    assert (result.errors, result.status) == (0, "optimal")
 
 
 def test_far_rows_keep_a_bound_that_the_exact_check_confirms(tmp_path):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import BinaryIO
 
 from mipdisc.bounds import closes
-from mipdisc.certificates.verification import CertificateError, InexactConflictError, check, fingerprint
+from mipdisc.certificates.verification import CertificateError, check, fingerprint
 from mipdisc.certificates.writing import part_of, write_certificate
 from mipdisc.errors import WriteError
 from mipdisc.families.planes import ConvexRegion
@@ -88,11 +88,6 @@ def _checked(state: SearchState, parts: list[BinaryIO], *, is_written: bool) -> 
         return (
             0.0,
             "the run ended before the proof was checked" + is_written * ". Run `mipdisc verify` on the file",
-        )
-    except InexactConflictError as error:
-        return 0.0, (
-            f"{error}. They are one only to rounding, as when a column is computed from others: "
-            "drop such columns, and fit the values as they were recorded"
         )
     except CertificateError as error:
         return 0.0, str(error)

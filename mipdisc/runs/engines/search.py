@@ -66,6 +66,8 @@ class ExactSearch(Engine):
                 rule=rule, ending=Ending.TIME_LIMIT.unless_expired(deadline), solver="builtin", nodes=0
             )
         with ExitStack() as cleanup:
+            if files.checkpoint is not None:
+                cleanup.enter_context(reserving(files.checkpoint, deadline))
             with log.phase("search"):
                 driver = self._driver(question, incumbent, deadline, cleanup)
                 try:
@@ -89,7 +91,6 @@ class ExactSearch(Engine):
         state = SearchState(question.problem, family, deadline, gap=settings.gap, start=start)
         checkpoint = improver = None
         if self.files.checkpoint is not None:
-            cleanup.enter_context(reserving(self.files.checkpoint, deadline))
             checkpoint = Checkpoint(self.files.checkpoint, state, certifying=certificate is not None)
         beside = None if certificate is None or is_stream(certificate) else certificate
         folder = StepFolder(deadline, checkpoint.steps_folder if checkpoint else None, beside)
