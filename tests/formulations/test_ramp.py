@@ -9,6 +9,7 @@ import pyomo.environ as pyo
 import pytest
 from scipy.optimize import linprog
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import mipdisc
@@ -114,3 +115,17 @@ def test_a_bad_parameter_is_named(options, cause):
 def test_three_classes_are_sent_to_another_estimator():
     with pytest.raises(InputError, match="3 classes: use HyperplaneClassifier"):
         RampClassifier().fit(clouds(0, rows=12)[0], [0, 1, 2] * 4)
+
+
+@pytest.mark.parametrize("options", [{}, {"C": 0.1}], ids=str)
+def test_a_rare_outcome_is_ranked_about_as_well_as_by_logistic_regression(options):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(4000, 4))
+    y = X @ [1, -0.7, 0.3, 0] + rng.logistic(size=4000) > 3.6
+    model, reference = (
+        each.fit(X[:1000], y[:1000]) for each in (RampClassifier(**options), LogisticRegression())
+    )
+    ours, theirs = (roc_auc_score(y[1000:], each.decision_function(X[1000:])) for each in (model, reference))
+    assert ours > theirs - 0.02 > 0.7
+    assert (model.predict(X) == (model.decision_function(X) > 0)).all()
+    assert model.result_.errors == (model.predict(X[:1000]) != y[:1000]).sum() <= y[:1000].sum()
