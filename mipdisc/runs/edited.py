@@ -18,8 +18,8 @@ from mipdisc.formulations.kit.edits import Edits
 from mipdisc.formulations.kit.link import link_of
 from mipdisc.formulations.kit.statement import Statement, statement_of
 from mipdisc.rule import Rule
-from mipdisc.runs.engines.conflicts import NO_FILES, ProofFiles
 from mipdisc.runs.engines.mip.starts import fit_margin, load
+from mipdisc.runs.engines.search import NO_FILES, ProofFiles
 from mipdisc.runs.outcome import Ending, Outcome
 from mipdisc.runs.plan import Choices, plan
 from mipdisc.runs.question import Question, SolverChoice

@@ -16,10 +16,10 @@ from mipdisc.formulations.kit.link import current_edits, link_of
 from mipdisc.result import Progress, Result
 from mipdisc.rule.base import BaseRule
 from mipdisc.runs.edited import bound_as_row, heuristic_for, search_for_bound, solve_by_search, with_bounds
-from mipdisc.runs.engines.conflicts import NO_FILES, ProofFiles
 from mipdisc.runs.engines.mip.repair import repaired_solution
 from mipdisc.runs.engines.mip.rounds import solve_in_rounds
 from mipdisc.runs.engines.mip.starts import admitted
+from mipdisc.runs.engines.search import NO_FILES, ProofFiles
 from mipdisc.runs.outcome import Ending, Outcome, conclude
 from mipdisc.runs.question import Question, Settings, SolverChoice
 from mipdisc.solvers import require_ready
