@@ -5,6 +5,7 @@ use_directory_urls: false  # so that site/index.html opens without a server
 
 nav:
   - Overview: index.md
+  - installation.md
   - tutorial.md
   - Guides:
       - choosing.md
@@ -37,6 +38,7 @@ nav:
       - architecture.md
   - Benchmarks:
       - Method and machine: benchmarks/README.md
+      - benchmarks/startup.md
       - benchmarks/papers.md
       - benchmarks/proofs.md
       - benchmarks/search.md

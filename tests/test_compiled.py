@@ -4,9 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
+from mipdisc.compiled import kernel
 from mipdisc.processors import PORTABLE_ENVIRONMENT, PORTABLE_LEVEL
 
 SOURCES = {
@@ -103,3 +105,11 @@ def test_shipped_code_never_runs_on_an_unsuitable_processor_or_for_a_changed_sou
     assert run(toy, "import numba; numba.__version__ += '.post1'") == (22, COMPILED)
     edit(toy / "constants.py", "1", "2")
     assert run(toy) == (24, COMPILED)
+
+
+def test_a_whole_number_for_a_float_costs_no_second_compilation(toy, monkeypatch):
+    (toy / "halves.py").write_text("def half(x: float):\n    return x / 2\n")
+    monkeypatch.syspath_prepend(toy.parent)
+    half = kernel(import_module("toy.halves").half)
+    assert [half(3), half(5.0), half(7)] == [1.5, 2.5, 3.5]
+    assert len(half.signatures) == 1

@@ -7,13 +7,14 @@ needs it, see `mipdisc.precompile`.
 """
 
 import gc
+import inspect
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar, overload
 
-from numba.core import config, sigutils
+from numba.core import config, sigutils, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
@@ -67,8 +68,14 @@ class Kernel(CPUDispatcher):
         return self.callee._numba_type_
 
     def compile(self, sig: Any) -> Any:
+        """An int that is passed for a float is converted, so that it does not cost a second compilation."""
+        parameters = inspect.signature(self.py_func).parameters.values()
+        argument_types = tuple(
+            types.float64 if parameter.annotation is float and isinstance(given, types.Integer) else given
+            for parameter, given in zip(parameters, sigutils.normalize_signature(sig)[0], strict=True)
+        )
         with not_counted(), global_compiler_lock, self.until_compiled:
-            return super().compile(sig)
+            return super().compile(argument_types)
 
 
 class _Cache:
@@ -79,8 +86,7 @@ class _Cache:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        argument_types = sigutils.normalize_signature(sig)[0]
+    def load_overload(self, argument_types: Any, target_context: Any) -> Any:
         fingerprint = Fingerprint(self.kernel, argument_types)
         self.stored = StoredKernel(fingerprint, target_context)
         if (code := self.stored.load()) is None:
@@ -95,9 +101,9 @@ class _Cache:
             self.kernel.until_compiled.callback(gc.enable)
         return code
 
-    def save_overload(self, sig: Any, cres: Any) -> None:
+    def save_overload(self, argument_types: Any, cres: Any) -> None:
         self.stored.save(cres)
-        self.kernel.files[cres.signature.args] = self.stored.file
+        self.kernel.files[argument_types] = self.stored.file
 
 
 def _announce(fingerprint: Fingerprint, will_be_kept: bool) -> None:
