@@ -2,8 +2,8 @@
 
 Read this file first. It has the decorator `kernel`, and the steps that a first call takes. `store.py` keeps
 the machine code on disk, under a name from `fingerprint.py` that changes whenever the code would.
-`callees.py` makes kernels that other kernels call cheap to compile. To compile every kernel before any run
-needs it, see `mipdisc.precompile`.
+`callees.py` makes kernels that other kernels call cheap to compile, and `ahead.py` compiles on spare cores.
+To compile every kernel before any run needs it, see `mipdisc.precompile`.
 """
 
 import gc
@@ -19,6 +19,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
 from mipdisc.clock import not_counted
+from mipdisc.compiled.ahead import start_children
 from mipdisc.compiled.callees import Callee
 from mipdisc.compiled.fingerprint import Fingerprint
 from mipdisc.compiled.store import StoredKernel
@@ -91,6 +92,8 @@ class _Cache:
         self.stored = StoredKernel(fingerprint, target_context)
         if (code := self.stored.load()) is None:
             _announce(fingerprint, will_be_kept=self.stored.destination is not None)
+            if self.stored.destination:
+                start_children()
             # If another process is compiling this kernel, wait for its result.
             self.kernel.until_compiled.enter_context(self.stored.locked())
             code = self.stored.load()

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mipdisc.bounds import true_bound
+from mipdisc.compiled.ahead import compiling_ahead
 from mipdisc.deadline import Deadline
 from mipdisc.problem import Problem
 from mipdisc.rule.base import BaseRule
@@ -23,6 +24,10 @@ class Engine(ABC):
 
     def require_ready(self) -> None:  # noqa: B027 (most engines need nothing)
         """Refuse a missing solver or a path that cannot be written, before any step spends time."""
+
+    def sample_runs(self, question: Question) -> list[str]:
+        """The runs of `mipdisc.precompile` that should compile this engine's kernels on spare cores."""
+        return []
 
     @abstractmethod
     def run(self, question: Question, incumbent: Any, deadline: Deadline) -> Outcome:
@@ -60,9 +65,12 @@ def run_steps(
     problem, outcome = question.problem, Outcome(rule=start, ending=Ending.HEURISTIC)
     for step in steps:
         step.engine.require_ready()
-    for step in steps:
-        if step.is_due(problem, outcome):
-            latest = step.engine.run(question, outcome.rule, deadline.share(step.share).within(step.longest))
-            deadline.log.report(bound=true_bound(problem, latest.bound, deadline.log))
-            outcome = merge(problem, outcome, latest)
+    with compiling_ahead([name for step in steps[1:] for name in step.engine.sample_runs(question)]):
+        for step in steps:
+            if step.is_due(problem, outcome):
+                latest = step.engine.run(
+                    question, outcome.rule, deadline.share(step.share).within(step.longest)
+                )
+                deadline.log.report(bound=true_bound(problem, latest.bound, deadline.log))
+                outcome = merge(problem, outcome, latest)
     return outcome

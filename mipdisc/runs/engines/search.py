@@ -58,6 +58,15 @@ class ExactSearch(Engine):
         if len({Path(path).resolve() for path in paths}) < len(paths):
             raise InputError("the certificate and the checkpoint must be different files")
 
+    def sample_runs(self, question: Question) -> list[str]:
+        """Before a plain search there is too little to compile to repay the start of a second process."""
+        constraints = question.problem.constraints
+        if constraints.integer_weights:
+            return ["boxes"]
+        if constraints.max_features:
+            return ["conflicts", "boxes"]
+        return ["conflicts"] if constraints or question.family.depth > 1 else []
+
     def run(self, question: Question, incumbent: Rule | None, deadline: Deadline) -> Outcome:
         problem, family, files, log = question.problem, question.family, self.files, deadline.log
         if files == NO_FILES and is_too_late_to_polish(problem, deadline):  # or even to merge the rows
