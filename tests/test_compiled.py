@@ -4,9 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
 import pytest
+from joblib import cpu_count
 
 from mipdisc.compiled import kernel
 from mipdisc.processors import PORTABLE_ENVIRONMENT, PORTABLE_LEVEL
@@ -113,3 +115,24 @@ def test_a_whole_number_for_a_float_costs_no_second_compilation(toy, monkeypatch
     half = kernel(import_module("toy.halves").half)
     assert [half(3), half(5.0), half(7)] == [1.5, 2.5, 3.5]
     assert len(half.signatures) == 1
+
+
+def test_processes_that_share_a_cache_compile_a_kernel_once(toy):
+    with ThreadPoolExecutor() as threads:
+        assert sorted(threads.map(run, [toy, toy])) == [(22, COMPILED), (22, LOADED)]
+
+
+@pytest.mark.skipif(cpu_count() < 2, reason="there is no spare core")
+def test_a_spare_core_compiles_the_kernels_that_a_run_will_need(toy):
+    waits_for_the_child = """
+import pathlib, time
+from mipdisc.compiled.ahead import compiling_ahead
+from toy.caller import callee, twice
+with compiling_ahead(["cuts"]):
+    twice(callee.Pair(1, 2))
+    end = time.monotonic() + 200
+    while not any(pathlib.Path("cache").rglob("*solve_conflict*.nbc")) and time.monotonic() < end:
+        time.sleep(0.1)
+"""
+    run(toy, waits_for_the_child, NUMBA_CACHE_DIR="cache")
+    assert any(toy.parent.rglob("*solve_conflict*.nbc"))

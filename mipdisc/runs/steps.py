@@ -68,9 +68,8 @@ def run_steps(
     with compiling_ahead([name for step in steps[1:] for name in step.engine.sample_runs(question)]):
         for step in steps:
             if step.is_due(problem, outcome):
-                latest = step.engine.run(
-                    question, outcome.rule, deadline.share(step.share).within(step.longest)
-                )
+                step_deadline = deadline.share(step.share).within(step.longest)
+                latest = step.engine.run(question, outcome.rule, step_deadline)
                 deadline.log.report(bound=true_bound(problem, latest.bound, deadline.log))
                 outcome = merge(problem, outcome, latest)
     return outcome
