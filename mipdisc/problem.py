@@ -13,9 +13,11 @@ import pandas as pd
 from mipdisc.arrays import Floats, Ints, Label, Mask, Table
 from mipdisc.column_kinds import with_gaps
 from mipdisc.costs import by_class, common_unit, listed, sample_weights, times_class_weights
+from mipdisc.disparity import Groups, disparities, read_max_disparity
 from mipdisc.display import counted
 from mipdisc.encoding import as_frame, encode, learn_columns, one_form_each, require_within_limits
 from mipdisc.errors import InputError, MipdiscWarning, require_choice
+from mipdisc.rates import Confusion
 from mipdisc.rule import Plane, Rule
 from mipdisc.rule.base import BaseRule
 from mipdisc.side_constraints import read_side_constraints
@@ -40,6 +42,10 @@ class Problem:
         signs: "+" or "-" by feature name, the sign of its weight towards the positive class.
         integer_weights: K, for whole-number weights in [-K, K] in the table's own units.
         max_error_rate: By label, the largest share of that class's weight that may be misclassified.
+        sensitive_features: A group for each row, or several columns whose combinations are the groups. The
+            groups are not features of the rule. A result gives the rates of each group.
+        max_disparity: By rate, the most by which two groups may differ. The rates are "fpr" (false
+            positives), "fnr" (false negatives), "error" and "selection" (rows predicted positive).
 
     Attributes:
         X: The rows as numbers, one column for each of `features`.
@@ -47,7 +53,12 @@ class Problem:
         classes: Each row's class, as a position in `labels`.
         weights: The sample weight times the class weight of each row.
         row_numbers: Where each row stood in the input; it differs only where `missing` left rows out.
+        groups: The `Groups` of `sensitive_features`, or None.
+        max_disparity: The limits by rate; empty if there are none.
     """
+
+    groups: Groups | None = None  # the defaults serve a problem that was pickled by version 0.1
+    max_disparity: Mapping[str, float] = {}
 
     def __init__(
         self,
@@ -62,6 +73,8 @@ class Problem:
         signs: Mapping[str, int | str] | None = None,
         integer_weights: int | None = None,
         max_error_rate: Mapping[Label, float] | None = None,
+        sensitive_features: Any = None,
+        max_disparity: Mapping[str, float] | None = None,
     ) -> None:
         require_choice("treatment of missing values", missing, ("refuse", "drop", "median", "indicator"))
         frame = as_frame(X) if missing == "refuse" else with_gaps(as_frame(X))
@@ -72,6 +85,9 @@ class Problem:
             costs = sample_weights(one_per_row("sample_weight", sample_weight, frame))
         self.row_numbers: Ints = np.arange(len(frame))
         whole = (target.notna() & (frame.notna().all(axis=1) if missing == "drop" else True)).to_numpy()
+        members = None if sensitive_features is None else group_of_each_row(sensitive_features, frame)
+        if members is not None and missing == "drop":
+            whole = whole & members.notna().to_numpy()
         if missing != "refuse" and not whole.all():
             if not whole.any():
                 raise InputError("every row has a missing value, so dropping them leaves none")
@@ -101,6 +117,11 @@ class Problem:
         self.constraints = read_side_constraints(
             self.columns, self.labels, max_features, signs, integer_weights, max_error_rate
         )
+        if members is not None:
+            self.require_two_classes("sensitive_features")
+            self.groups = Groups.of(members.iloc[self.row_numbers], costs)
+        if max_disparity is not None:
+            vars(self).update(vars(self.with_max_disparity(max_disparity)))
 
     def __repr__(self) -> str:
         return f"Problem({len(self.X)} rows, {len(self.features)} features, labels {self.labels})"
@@ -160,6 +181,12 @@ class Problem:
         """The same problem with some fields of its `SideConstraints` replaced."""
         return self.restated(constraints=replace(self.constraints, **changes))
 
+    def with_max_disparity(self, max_disparity: Mapping[str, float] | None) -> "Problem":
+        """The same problem with other limits on the disparity between its groups, or with none."""
+        most = read_max_disparity(max_disparity, self.groups is not None)
+        limits = self.groups.limits(self.y, self.labels, most) if self.groups else None
+        return self.constrained(limits=limits).restated(max_disparity=most)
+
     def part(self, rows: Ints | slice = slice(None), max_features: int | None = None) -> "Problem":
         """Some of the rows, with their columns, labels and weights, and no side constraint but this one."""
         return self.restated(
@@ -167,6 +194,8 @@ class Problem:
             classes=self.classes[rows],
             weights=self.weights[rows],
             row_numbers=self.row_numbers[rows],
+            groups=self.groups and self.groups.take(rows),
+            max_disparity={},
             constraints=read_side_constraints(self.columns, self.labels, max_features, None, None, None),
         )
 
@@ -202,6 +231,14 @@ class Problem:
     def errors(self, rule: BaseRule) -> float:
         """The weight of the rows that `rule` misclassifies."""
         return math.fsum(self.weights[self.wrong(rule)])
+
+    def by_group(self, rule: BaseRule) -> dict[Label, Confusion]:
+        """The rows of each group, by their class and by what `rule` predicts; empty without groups."""
+        return self.groups.confusions(self.y, self.wrong(rule), self.weights) if self.groups else {}
+
+    def disparity(self, rule: BaseRule) -> dict[str, float]:
+        """For each rate that `max_disparity` can name, the largest rate of a group minus the smallest."""
+        return disparities(self.by_group(rule))
 
     def best(self, *rules: R | None) -> R | None:
         """The first of the rules with the fewest errors."""
@@ -268,6 +305,18 @@ def one_per_row(name: str, values: Any, frame: pd.DataFrame) -> pd.Series:
     if len(array) != len(frame):
         raise InputError(f"the lengths differ: X has {len(frame)} rows and {name} has {len(array)}")
     return pd.Series(array, index=frame.index, copy=False)
+
+
+def group_of_each_row(sensitive_features: Any, frame: pd.DataFrame) -> pd.Series:
+    """One group for each row. Several columns give a group for each combination, such as "female, young"."""
+    if np.ndim(sensitive_features) == 2 and np.shape(sensitive_features)[1] > 1:
+        columns = pd.DataFrame(sensitive_features)
+        sensitive_features = columns.astype(str).agg(", ".join, axis=1).where(columns.notna().all(axis=1))
+    members = one_form_each(one_per_row("sensitive_features", sensitive_features, frame))
+    kind = getattr(sensitive_features, "dtype", None)
+    if isinstance(kind, pd.CategoricalDtype):  # its unused categories are groups too, and empty ones
+        return pd.Series(pd.Categorical(sensitive_features), frame.index)
+    return members
 
 
 def require_labelled(target: pd.Series) -> None:

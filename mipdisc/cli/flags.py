@@ -22,6 +22,11 @@ def file_argument(metavar: str, text: str) -> Any:
 Json = Annotated[bool, switch("--json", "Print one JSON object, and nothing else, on standard output.")]
 Quiet = Annotated[bool, switch("--quiet", "Show no progress.")]
 Save = Annotated[Path | None, flag("RULE.json", "Save the rule, for `mipdisc predict`.")]
+Group = Annotated[str | None, flag("COLUMN", "Give the rates of each group of this column.")]
+MaxDisparity = Annotated[
+    list[str] | None,
+    flag("RATE=LIMIT", "The most by which two groups may differ in fpr, fnr, error or selection."),
+]
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,8 @@ class ConstraintFlags:
     max_error_rate: Annotated[
         list[str] | None, flag("LABEL=RATE", "The largest share of a class that may be wrong, from 0 to 1.")
     ] = None
+    group: Group = None
+    max_disparity: MaxDisparity = None
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,10 @@ def read_labelled(
     sheet, target = open_table(data, layout)
     y = read_labels(sheet, target, data.missing == "drop")
     weight = sheet.find(data.weight_column) if data.weight_column else None
+    groups = read_groups(sheet, constraints.group, target)
     names = _feature_names(sheet, data, target, weight)
+    if groups is not None and groups.name not in named_columns(sheet, data.features):
+        names = [name for name in names if name != groups.name]
     categorical = named_columns(sheet, data.categorical)
     if target not in categorical:
         refuse_stray_labels(sheet, target, y)
@@ -62,8 +65,9 @@ def read_labelled(
     say_reading(sheet)
     if not data.features:
         warn_of_identifiers(X)
-    if counts_gaps and data.missing == "drop" and (gaps := (X.isna().any(axis=1) | y.isna()).sum()):
-        say(f"Leaving out {counted(gaps, 'row')} of {len(X):,} for missing values.")
+    has_gap = X.isna().any(axis=1) | y.isna() | (groups is not None and groups.isna())
+    if counts_gaps and data.missing == "drop" and has_gap.any():
+        say(f"Leaving out {counted(has_gap.sum(), 'row')} of {len(X):,} for missing values.")
     labels = y.dropna().unique()
     options = {
         "sample_weight": weights,
@@ -74,11 +78,24 @@ def read_labelled(
         "signs": signs,
         "integer_weights": constraints.integer_weights,
         "max_error_rate": _by_label("--max-error-rate", constraints.max_error_rate, labels),
+        "sensitive_features": groups,
+        "max_disparity": _numbers("--max-disparity", constraints.max_disparity, "RATE=LIMIT") or None,
     }
     return LabelledTable(X, y, options, sheet, target)
 
 
-def read_for_scoring(data: DataFlags, layout: LayoutFlags, rule: BaseRule) -> LabelledTable:
+def read_groups(sheet: Sheet, column: str | None, target: str) -> pd.Series | None:
+    """The cells of the column that --group names."""
+    if column is None:
+        return None
+    if (name := sheet.find(column)) == target:
+        raise InputError(f"column {name!r} cannot be both --target and --group")
+    return read_features(sheet, [name], [name])[name].astype(object)
+
+
+def read_for_scoring(
+    data: DataFlags, layout: LayoutFlags, rule: BaseRule, group: str | None = None
+) -> LabelledTable:
     """The columns that a saved rule uses, and the labels as the rule spells them."""
     sheet, target = open_table(data, layout)
     gives_none = any(str(label).lower() == "none" for label in rule.leaf_labels)
@@ -91,6 +108,8 @@ def read_for_scoring(data: DataFlags, layout: LayoutFlags, rule: BaseRule) -> La
     say_reading(sheet)
     class_weight = _class_weight(data, [*spelled.values(), *rule.leaf_labels])
     options = {"sample_weight": weights, "class_weight": class_weight, "missing": data.missing}
+    if group is not None:
+        options["sensitive_features"] = read_groups(sheet, group, target)
     labels = pd.Series([spelled.get(label) for label in y], y.index, dtype=object)
     return LabelledTable(X, labels, options, sheet, target)
 
@@ -225,11 +244,16 @@ def _label(text: str | None, labels: Collection[Label]) -> Label | None:
 def _by_label(
     name: str, values: Sequence[str] | None, labels: Collection[Label]
 ) -> dict[Label, float] | None:
-    pairs = _pairs(name, values, "LABEL=NUMBER")
+    numbers = _numbers(name, values, "LABEL=NUMBER")
+    return {_label(text, labels): number for text, number in numbers.items()} or None
+
+
+def _numbers(name: str, values: Sequence[str] | None, form: str) -> dict[str, float]:
+    pairs = _pairs(name, values, form)
     try:
-        return {_label(text, labels): float(number) for text, number in pairs.items()} or None
+        return {key: float(number) for key, number in pairs.items()}
     except ValueError as error:
-        raise InputError(f"{name} takes LABEL=NUMBER, not {' '.join(values or ())!r}") from error
+        raise InputError(f"{name} takes {form}, not {' '.join(values or ())!r}") from error
 
 
 def _literal(text: str) -> bool | int | float | str:

@@ -96,6 +96,7 @@ class _FoldFitter:
     frame: pd.DataFrame
     labels: pd.Series
     sample_weight: Floats
+    sensitive_features: pd.Series | None
     problem_options: dict[str, Any]
     fit_options: dict[str, Any]
     baselines: bool
@@ -115,10 +116,14 @@ class _FoldFitter:
                 # A sign is relative to the baseline category, which must then be the same in each fold.
                 frame[column.name] = pd.Categorical(cells, column.categories, ordered=signed)
         labels = pd.Series(whole.labels, dtype=object).iloc[whole.classes]
-        return cls(frame, labels, weights[whole.row_numbers], stated, fit, baselines)
+        stated.pop("sensitive_features", None)
+        members = whole.groups and pd.Series(whole.groups.names, dtype=object).iloc[whole.groups.codes]
+        return cls(frame, labels, weights[whole.row_numbers], members, stated, fit, baselines)
 
     def problem(self, rows: Ints) -> Problem:
         weights, options = self.sample_weight[rows], self.problem_options
+        if self.sensitive_features is not None:
+            options = options | {"sensitive_features": self.sensitive_features.iloc[rows]}
         return Problem(self.frame.iloc[rows], self.labels.iloc[rows], sample_weight=weights, **options)
 
     def run_fold(self, fold: Fold) -> tuple[Result, dict[str, Guess]]:

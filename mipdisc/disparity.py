@@ -1,0 +1,149 @@
+"""Groups of rows, the disparity of a rate between them, and limits on that disparity.
+
+A disparity is the largest rate of a group minus the smallest. Each rate is linear in the rows that a rule
+gets wrong, so a limit on a disparity becomes one line of `WrongLimits` for each ordered pair of groups. The
+heuristic, the exact search and the model builders see only those lines.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import permutations
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from mipdisc.arrays import Floats, Ints, Label, Mask
+from mipdisc.errors import InputError
+from mipdisc.rates import Confusion, confusion_by_group
+from mipdisc.side_constraints import WrongLimits
+
+RATE_NAMES = {
+    "fpr": "false positive rate",
+    "fnr": "false negative rate",
+    "error": "error rate",
+    "selection": "selection rate",
+}
+MOST_GROUPS = 100
+MOST_LIMITED_GROUPS = 10  # the number of linear limits grows with the square of the number of groups
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """The group of each row.
+
+    Attributes:
+        names: The groups, in sorted order.
+        codes: Each row's group, as a position in `names`.
+        counts: Each row's sample weight. Rates are shares of these, so class weights do not change a rate.
+    """
+
+    names: tuple[Label, ...]
+    codes: Ints
+    counts: Floats
+
+    @classmethod
+    def of(cls, cells: pd.Series, counts: Floats) -> "Groups":
+        if (is_missing := cells.isna() & (counts > 0)).any():
+            raise InputError(
+                f"the group of row {is_missing.idxmax()} is missing: fill it in, or use --missing drop"
+            )
+        is_declared = isinstance(cells.dtype, pd.CategoricalDtype)
+        found = cells.cat.categories if is_declared else pd.Index(cells.dropna().unique())
+        if len(found) > MOST_GROUPS:
+            raise InputError(
+                f"there are {len(found):,} groups, past the limit of {MOST_GROUPS}: join them into bands"
+            )
+        plain = (name.item() if isinstance(name, np.generic) else name for name in found)
+        names = sorted(plain, key=lambda name: (isinstance(name, str), name))
+        codes = pd.Index(names, dtype=object).get_indexer(pd.Index(cells, dtype=object))
+        return cls(tuple(names), np.maximum(codes, 0).astype(np.int64), counts)
+
+    def take(self, rows: Ints | Mask | slice) -> "Groups":
+        return replace(self, codes=self.codes[rows], counts=self.counts[rows])
+
+    def confusions(self, y: Mask, wrong: Mask, costs: Floats) -> dict[Label, Confusion]:
+        """The rows of each group by class and prediction. A group without rows is left out."""
+        by_code = confusion_by_group(self.codes, y, y ^ wrong, self.counts, costs)
+        return {self.names[code]: confusion for code, confusion in by_code.items() if confusion.rows}
+
+    def limits(self, y: Mask, labels: Sequence[Label], most: Mapping[str, float]) -> WrongLimits | None:
+        """The linear limits that hold exactly when each disparity is at most its entry of `most`."""
+        factors, bounds = [], []
+        for rate, limit in most.items():
+            lines, constants = self._linear_rates(rate, y, labels)
+            for higher, lower in permutations(range(len(self.names)), 2) if limit < 1 else ():
+                factors.append(lines[higher] - lines[lower])
+                bounds.append(limit - (constants[higher] - constants[lower]))
+        return WrongLimits(np.array(factors), np.array(bounds)) if factors else None
+
+    def _linear_rates(self, rate: str, y: Mask, labels: Sequence[Label]) -> tuple[Floats, Floats]:
+        """`lines` and `constants` such that the groups' rates are `lines @ wrong + constants`."""
+        if not 2 <= len(self.names) <= MOST_LIMITED_GROUPS:
+            raise InputError(
+                f"max_disparity is for 2 to {MOST_LIMITED_GROUPS} groups, not for {len(self.names)}"
+                + (": join the small ones" if len(self.names) > 1 else "")
+            )
+        in_rate = {"fpr": ~y, "fnr": y}.get(rate, np.ones(len(y), dtype=bool))
+        lines = np.zeros((len(self.names), len(y)))
+        for code, name in enumerate(self.names):
+            counts = self.counts * (self.codes == code)
+            if not counts.any():
+                raise InputError(
+                    f"group {name!r} is empty, since no row with a weight above 0 belongs to it: "
+                    "remove the group, or join it to another"
+                )
+            if not (total := math.fsum(counts[in_rate])):
+                raise InputError(
+                    f"group {name!r} has no rows of class {labels[rate == 'fnr']!r}, so it has no "
+                    f"{RATE_NAMES[rate]}: join it to another group, or limit another rate"
+                )
+            lines[code] = counts * in_rate / total
+        if rate != "selection":
+            return lines, np.zeros(len(lines))
+        # A negative row is selected when it is wrong, and a positive row when it is not wrong.
+        return np.where(y, -lines, lines), np.array([math.fsum(line[y]) for line in lines])
+
+
+def read_max_disparity(given: object, has_groups: bool) -> dict[str, float]:
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        raise InputError("max_disparity must map rates to limits, such as {'fpr': 0.05}")
+    for rate, limit in given.items():
+        if rate not in RATE_NAMES:
+            raise InputError(f"max_disparity names {rate!r}, but the rates are {', '.join(RATE_NAMES)}")
+        if isinstance(limit, bool) or not (isinstance(limit, Real) and 0 <= float(limit) <= 1):
+            raise InputError(f"max_disparity of {rate} must lie between 0 and 1, such as 0.05, not {limit!r}")
+    if given and not has_groups:
+        raise InputError("max_disparity needs groups: pass --group COLUMN (sensitive_features= in Python)")
+    return {rate: float(given[rate]) for rate in RATE_NAMES if rate in given}
+
+
+def group_rates(confusion: Confusion) -> dict[str, float | None]:
+    """Each rate of `RATE_NAMES`. It is None if the group has none of the rows that the rate counts."""
+    return {rate: None if share is None else float(share) for rate, share in _shares(confusion).items()}
+
+
+def disparities(by_group: Mapping[Label, Confusion]) -> dict[str, float]:
+    """The largest rate of a group minus the smallest, among the groups that have that rate.
+
+    The difference is taken exactly, so that rates of 0.4 and 0.35 give 0.05 and not a little more.
+    """
+    shares = [_shares(confusion) for confusion in by_group.values()]
+    known = {rate: [share for own in shares if (share := own[rate]) is not None] for rate in RATE_NAMES}
+    return {rate: float(max(values, default=0) - min(values, default=0)) for rate, values in known.items()}
+
+
+def _shares(confusion: Confusion) -> dict[str, Fraction | None]:
+    true_negatives, false_positives, false_negatives, true_positives = map(Fraction, confusion[:4])
+    negatives, positives = true_negatives + false_positives, true_positives + false_negatives
+    parts = {
+        "fpr": (false_positives, negatives),
+        "fnr": (false_negatives, positives),
+        "error": (false_positives + false_negatives, negatives + positives),
+        "selection": (false_positives + true_positives, negatives + positives),
+    }
+    return {rate: part / whole if whole else None for rate, (part, whole) in parts.items()}
