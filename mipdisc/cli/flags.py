@@ -81,12 +81,13 @@ class ConstraintFlags:
 class ModelFlags:
     formulation: Annotated[
         str | None,
-        flag("NAME", "The model: strong, lw, lwtight, glover1, sps, glen, gehrlein, oct, ramp or rlp."),
+        flag("NAME", "strong, covering, lw, lwtight, glover1, sps, glen, gehrlein, oct, ramp or rlp."),
     ] = None
     depth: Annotated[int, flag("D", "The number of planes, or of an oblique tree's levels.")] = 1
     margin: Annotated[float | None, flag("E", "The model's margin between a plane and a row.")] = None
     cuts: Annotated[
-        bool | None, switch("--cuts/--no-cuts", "Add conflict cuts; on for strong, gehrlein and oct.")
+        bool | None,
+        switch("--cuts/--no-cuts", "Add conflict cuts; on for strong, covering, gehrlein and oct."),
     ] = None
     big_m: Annotated[float | None, flag("M", "The big-M of glover1 and sps.")] = None
     normalisation: Annotated[float | None, flag("C", "The size of C in glover1 and sps.")] = None

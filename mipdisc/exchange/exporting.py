@@ -44,6 +44,10 @@ def export(
     require_choice("warm_mode", warm_mode, WARM_MODES)
     if target.suffix.lower() not in (".lp", ".mps"):
         raise InputError(f"cannot export to {target}: the name must end in .lp or .mps")
+    if link.formulation.is_lazy:
+        raise InputError(
+            f"{link.name} gets its conflicts while it is solved, so a file cannot hold it: export strong"
+        )
     if warm_mode == "cutoff" and warm_start is None:
         raise InputError("a cutoff needs a warm start, whose errors it is taken from")
     start = Question(link.sample.problem, link.family).start_from(warm_start, deadline.log)

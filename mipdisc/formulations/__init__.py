@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from mipdisc.formulations import kit
+from mipdisc.formulations.covering import build_covering
 from mipdisc.formulations.gehrlein import build_gehrlein
 from mipdisc.formulations.glen import build_glen
 from mipdisc.formulations.glover import build_glover1
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "add_cutoff",
+    "build_covering",
     "build_gehrlein",
     "build_glen",
     "build_glover1",

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from mipdisc.deadline import Deadline
 
 START, SOLUTION = "start.sol", "solution.sol"
+LAZY_ROWS = "rows.npz"  # the rows among which a solver that takes lazy rows seeks conflicts
 IMPROVED = "found{:03d}.sol"  # each new incumbent, numbered from 1, from the solvers that can save them
 INFINITE = 1e19  # a bound this large is a solver's way to say that it has none
 CAN_INTERRUPT = os.name == "posix"  # on Windows, a signal to a process kills it
@@ -37,6 +38,7 @@ class Request:
     has_start: bool = False
     has_good_rule: bool = False  # so the solver's own heuristics would only cost time
     for_proof: bool = False  # a warm run of a tight model, where careful branching pays
+    has_lazy_rows: bool = False  # the file LAZY_ROWS is beside the model
     options: Mapping[str, Any] = field(default_factory=dict)
     tee: bool = False  # show the solver's log
 
@@ -128,6 +130,7 @@ class Adapter(FileLayout):
         wind_down: Seconds past its own time limit that it needs to print its bound, if SIGINT loses that.
         counts_nodes: Whether it always reports its nodes, so that no count means none.
         features: What it takes beyond a linear model.
+        takes_lazy_rows: Whether it can be given conflicts while it branches.
         takes_start: Whether it can be given a MIP start.
         untested: Why none of its bounds is taken as a true one, if that is so.
     """
@@ -140,6 +143,7 @@ class Adapter(FileLayout):
     wind_down: ClassVar[float] = 0.0
     counts_nodes: ClassVar[bool] = True
     features: frozenset[Feature] = frozenset()
+    takes_lazy_rows: ClassVar[bool] = False
     takes_start: bool = True
     untested: str | None = None
 

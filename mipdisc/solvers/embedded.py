@@ -54,9 +54,9 @@ class _Embedded(Worker):
         except importlib.metadata.PackageNotFoundError:
             return None
 
-    def _worker(self, request: Request, options: dict[str, Any]) -> list[str]:
+    def _worker(self, request: Request, options: dict[str, Any], **more: Any) -> list[str]:
         orders = {"model": request.model.name, "options": options | dict(request.options), "tee": request.tee}
-        orders |= {"has_start": request.has_start, "has_good_rule": request.has_good_rule}
+        orders |= {"has_start": request.has_start, "has_good_rule": request.has_good_rule, **more}
         return [sys.executable, "-m", f"mipdisc.solvers.workers.{self.name}", json.dumps(orders, default=str)]
 
 
@@ -103,6 +103,7 @@ class Scip(_Embedded):
     install = extra_command("scip")
     layout = re.compile(r"solution status:|objective value:|no solution available")
     features = frozenset(Feature)
+    takes_lazy_rows = True
     harmless_options: ClassVar[Mapping[str, str]] = {
         "limits/(time|gap|absgap|nodes|totalnodes|stallnodes|solutions|bestsol|restarts|memory)": ANY,
         r"randomization/\w+|lp/threads|display/.+": ANY,
@@ -115,7 +116,7 @@ class Scip(_Embedded):
         options["lp/threads"] = min(request.threads, MAX_SCIP_THREADS)
         if request.seconds is not None:
             options["limits/time"] = request.seconds
-        return self._worker(request, options)
+        return self._worker(request, options, has_lazy_rows=request.has_lazy_rows)
 
     def parse(self, text: str, columns: Sequence[str]) -> Solution:
         heading, _, values = text.partition("objective value:")

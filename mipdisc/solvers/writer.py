@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyomo.environ as pyo
 from pyomo.common.gc_manager import PauseGC
 from pyomo.core.base.label import TextLabeler
@@ -15,8 +16,9 @@ from pyomo.opt import WriterFactory
 from mipdisc.deadline import Deadline
 from mipdisc.errors import InputError
 from mipdisc.formulations.kit.algebra import Model, Term
-from mipdisc.formulations.kit.link import readout_of
+from mipdisc.formulations.kit.link import link_of, readout_of
 from mipdisc.formulations.kit.readout import Readout
+from mipdisc.geometry.frame import whiten
 from mipdisc.solvers.features import features_of
 from mipdisc.solvers.matrix import Matrix
 
@@ -106,6 +108,17 @@ def write_model(
         readout = readout_of(model, lambda variable: names.get(id(variable)))
     labeler.check_time()
     return Written(variables, names, matrix, readout, signed_scale)
+
+
+def write_lazy_rows(model: Model, written: Written, path: Path) -> None:
+    """What a solver needs to find conflicts itself: each row as a unit vector, and the name of its binary."""
+    sample = link_of(model).sample
+    points = sample.problem.X[sample.source]
+    names = [written.names.get(id(model.wrong[row].expr)) for row in sample.rows]
+    # A binary that the user has fixed is not in the file. The rounds find any conflict that this hides.
+    is_named = np.array([name is not None for name in names])
+    rows = whiten(points).rows(points, sample.positive)
+    np.savez(path, rows=rows[is_named], names=[name for name in names if name])
 
 
 def _is_written(capability: str) -> bool:

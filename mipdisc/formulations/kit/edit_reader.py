@@ -106,7 +106,7 @@ class _Reader:
         numbers = [term for plane in plane_terms(model) for term in plane]
         atoms: dict[int, tuple[Atom, float]] = {id(t): ((PLANE, k), 1.0) for k, t in enumerate(numbers)}
         backward = sample.scaling.backward
-        for index, (weights, _) in enumerate(scaled_planes(model)):
+        for index, (weights, _) in enumerate(() if self.link.formulation.is_lazy else scaled_planes(model)):
             for weight, factors in zip(weights, backward, strict=True):
                 if weight.is_variable_type() and np.count_nonzero(factors) == 1:
                     feature = int(np.abs(factors).argmax())

@@ -187,7 +187,7 @@ def current_edits(model: Model) -> Edits:
     link, snapshot = link_of(model), model.mipdisc_snapshot
     with snapshot.paused():
         edits, sides = edits_of(model), model.component(WRONG_SIDES)
-        rows = edits.gaining_rows.tolist()
+        rows = [] if link.formulation.is_lazy else edits.gaining_rows.tolist()  # a lazy model has no plane
         if rows != (sides.covered if sides is not None else []):
             model.del_component(WRONG_SIDES)
             if rows:

@@ -114,8 +114,10 @@ class Readout:
     ) -> Any:
         """The solution's rule, or None if it breaks a side constraint or is not of the family.
 
-        A polished rule has the widest planes that make the claims true, wherever such planes exist.
+        A polished rule has the widest planes that make the claims true, wherever such planes exist. The rule
+        of a model that has no planes of its own is always such a one.
         """
+        polished = polished or not self.variables()
         if isinstance(self.family, Machines):
             return self._machine(self.family, problem, values, polished, deadline)
         if isinstance(self.family, ObliqueTrees):

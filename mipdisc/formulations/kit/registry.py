@@ -44,6 +44,7 @@ class Formulation:
             returns is the model's own, unpolished, even where another has fewer errors.
         start: Its own heuristic, from (problem, deadline, **options) to a rule, in place of the family's.
         for_proofs: Whether a warm run uses a cutoff by default, with the solver tuned for a proof.
+        is_lazy: Whether the model has only the rows' binaries, and gets its conflicts as it is solved.
     """
 
     name: str
@@ -54,6 +55,7 @@ class Formulation:
     counts_errors: bool = True
     start: Callable[..., BaseRule | None] | None = None
     for_proofs: bool = False
+    is_lazy: bool = False
 
     @property
     def is_ours(self) -> bool:
@@ -127,7 +129,7 @@ def build(
     Args:
         problem: The table, its weights and its side constraints.
         formulation: "strong", "lw", "lwtight", "glover1", "sps", "glen", "rlp", "ramp", "gehrlein", "oct",
-            or one that you registered with `mipdisc.formulations.kit`.
+            "covering", or one that you registered with `mipdisc.formulations.kit`.
         depth: The number of planes, or of an oblique tree's levels. By default it is the builder's
             own, which is 1 for all of ours.
         **options: Those of the builder in `mipdisc.formulations`, such as `margin` and `cuts`.

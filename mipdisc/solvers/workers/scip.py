@@ -7,7 +7,7 @@ from typing import Any
 import pyscipopt
 from pyscipopt import SCIP_EVENTTYPE, SCIP_PARAMSETTING
 
-from mipdisc.solvers.adapter import SOLUTION, START, Termination
+from mipdisc.solvers.adapter import LAZY_ROWS, SOLUTION, START, Termination
 from mipdisc.solvers.workers import Reporter
 
 LIMITS = ("node", "totalnode", "stallnode", "sol", "bestsol", "restart", "mem")
@@ -20,9 +20,16 @@ TERMINATIONS = {
 } | {f"{kind}limit": Termination.OTHER_LIMIT for kind in LIMITS}
 
 
-def main(model: str, has_start: bool, has_good_rule: bool, options: dict[str, Any], tee: bool) -> None:
+def main(
+    model: str, has_start: bool, has_good_rule: bool, has_lazy_rows: bool, options: dict[str, Any], tee: bool
+) -> None:
     scip, reporter = pyscipopt.Model(), Reporter()
     scip.hideOutput(not tee)
+    scip.readProblem(model)
+    if has_lazy_rows:
+        from mipdisc.solvers.workers.lazy_conflicts import add_lazy_conflicts  # which loads Numba
+
+        add_lazy_conflicts(scip, LAZY_ROWS, int(options["randomization/randomseedshift"]))
     if has_good_rule:
         scip.setHeuristics(SCIP_PARAMSETTING.OFF)
     for name, value in options.items():
@@ -31,7 +38,6 @@ def main(model: str, has_start: bool, has_good_rule: bool, options: dict[str, An
         except (KeyError, TypeError, ValueError):
             reporter.say(refusal=f"unknown option, or a value out of range: {name}={value}")
             return
-    scip.readProblem(model)
     if has_start:
         scip.addSol(scip.readSolFile(START))
     variables = scip.getVars()

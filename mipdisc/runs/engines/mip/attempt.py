@@ -21,9 +21,10 @@ from mipdisc.runs.engines.mip.handover import Handover, hand_over
 from mipdisc.runs.engines.mip.starts import admitted, reader_of
 from mipdisc.runs.outcome import Ending, Outcome, StopReason
 from mipdisc.runs.question import Settings, SolverChoice
-from mipdisc.solvers.adapter import SOLUTION, START, Answer, Request, SolverStatus, Termination
+from mipdisc.solvers.adapter import LAZY_ROWS, SOLUTION, START, Answer, Request, SolverStatus, Termination
 from mipdisc.solvers.supervisor import supervise
 from mipdisc.solvers.workspace import workspace
+from mipdisc.solvers.writer import write_lazy_rows
 
 LONGEST = 2e6  # seconds; GLPK counts milliseconds in 32 bits, and the supervisor keeps any longer limit
 PRINTED = 1e-3  # in steps of the objective: logs round their bounds
@@ -80,6 +81,8 @@ class Attempt:
                     text = self.solver.adapter.start_text(matrix.start(given.values))
                     with naming(path.with_name(START)):
                         path.with_name(START).write_text(text, encoding="utf-8")
+                if self._has_lazy_rows:
+                    write_lazy_rows(self.model, given.written, path.with_name(LAZY_ROWS))
             self._offer(given.start)
             self.outcome.warm_mode = given.mode if given.mode == "cutoff" or self._has_start() else None
             self.outcome.model_size = ModelSize(
@@ -120,9 +123,14 @@ class Attempt:
             has_start=self._has_start(),
             has_good_rule=start_is_good and (for_proof or self._has_good_plane()),
             for_proof=for_proof,
+            has_lazy_rows=self._has_lazy_rows,
             options=self.solver.options,
             tee=self.solver.tee,
         )
+
+    @property
+    def _has_lazy_rows(self) -> bool:
+        return self.link.formulation.is_lazy and self.solver.adapter.takes_lazy_rows
 
     def _has_start(self) -> bool:
         return self.given.mode == "start" and self.solver.adapter.takes_start

@@ -18,6 +18,7 @@ from mipdisc.rule import Rule
 from mipdisc.run_log import RunLog
 from mipdisc.runs.engines.mip.attempt import Attempt
 from mipdisc.runs.engines.mip.claims import NO_REAL_RULE, big_m_holds, not_believed
+from mipdisc.runs.engines.mip.lazy import require_no_plane, solve_lazily
 from mipdisc.runs.engines.mip.starts import admitted, has_default_margin, load
 from mipdisc.runs.outcome import Ending, Outcome, merge
 from mipdisc.runs.question import Settings, SolverChoice
@@ -49,6 +50,13 @@ def solve_in_rounds(
     )
     rule = edits.best(problem, *(admitted(model, edits, each) for each in (start, spare)))
     outcome = Outcome(rule=rule, ending=Ending.STOPPED, solver=solver.adapter.name, formulation=link.name)
+    if link.formulation.is_lazy:
+        require_no_plane(model, edits)
+        with _restoring(model):
+            outcome = solve_lazily(model, outcome, settings, solver, deadline, edits, start_is_good)
+        outcome.own_objective = has_own_objective
+        _judge_closure(outcome, solver, log)
+        return Solved(outcome, None, settings.polish and outcome.ending is Ending.TIME_LIMIT)
     patience = deadline.share(link.margin.patience)
     first_turn = deadline.share(link.margin.share) if link.margin.share < 1 else deadline
     with _restoring(model):
