@@ -1,6 +1,7 @@
 """What all the parts of one search share: the best rule, the goal, and how much work the time allows."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,21 @@ from mipdisc.search.space import Guide, Planes
 from mipdisc.search.ticks import Scale
 
 EARLY_SHARE = 0.5  # of the time. After it, a proof that may not finish gives way to the bound.
+
+
+class Enough(NamedTuple):
+    """What ends a search before the optimum is proved, for a question that needs only a yes or a no.
+
+    Attributes:
+        errors: Any rule with at most these errors ends the search.
+        bound: A proof that no rule has fewer errors than this ends the search.
+    """
+
+    errors: float = -math.inf
+    bound: float = math.inf
+
+
+ONLY_THE_OPTIMUM = Enough()
 
 
 class SearchState:
@@ -28,13 +44,22 @@ class SearchState:
     """
 
     def __init__(
-        self, problem: Problem, family: PlaneList, deadline: Deadline, *, gap: float, start: Rule | None
+        self,
+        problem: Problem,
+        family: PlaneList,
+        deadline: Deadline,
+        *,
+        gap: float,
+        start: Rule | None,
+        enough: Enough = ONLY_THE_OPTIMUM,
     ) -> None:
         self.problem, self.family, self.deadline, self.gap = problem, family, deadline, gap
         self.scale = Scale.of(problem)
         self.rows, self.step = self.scale.rows(problem), float(self.scale.ticks)
         self.incumbent = Incumbent(problem, deadline, lambda rule: not family.misfit(problem, rule))
         self.best = self.beyond_any = 2 * float(self.rows.weights.sum() + self.rows.lost.sum())
+        self._enough_errors = enough.errors
+        self._enough_bound = min(self.beyond_any, float(self.scale.to_ticks(np.array(enough.bound))))
         self.shared, self.stop = np.array([self.best]), np.array([False])
         self.guide = Guide(None, len(self.rows) // 4)
         self.width, self.nodes, self.work, self.waited = 1, 0, 0.0, 0.0
@@ -44,10 +69,14 @@ class SearchState:
 
     @property
     def goal(self) -> float:
-        """The bound that ends the search: the best rule's errors, less the gap that the user accepts."""
-        if self.incumbent.rule is None:
-            return self.best
-        return self.best - math.floor(self.gap * self.best / self.step) * self.step
+        """The bound that ends the search: the best rule's errors, less the gap that the user accepts.
+
+        It is lower if the question says that less is `Enough`.
+        """
+        if self.incumbent.errors <= self._enough_errors:
+            return 0.0
+        gap = math.floor(self.gap * self.best / self.step) * self.step if self.incumbent.rule else 0.0
+        return min(self.best - gap, self._enough_bound)
 
     @property
     def is_late(self) -> bool:

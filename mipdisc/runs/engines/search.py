@@ -22,7 +22,7 @@ from mipdisc.search.checkpoints import Checkpoint, reserving
 from mipdisc.search.choice import tracks_for
 from mipdisc.search.driver import Driver
 from mipdisc.search.improver import Improver
-from mipdisc.search.state import SearchState
+from mipdisc.search.state import ONLY_THE_OPTIMUM, Enough, SearchState
 from mipdisc.search.workers import ClusterError, workers_for
 
 
@@ -45,11 +45,13 @@ class ExactSearch(Engine):
     Attributes:
         heuristic: It looks for better rules between the search's tasks. With None, only the search does.
         only: The name of one track in `search/choice.py`, for benchmarks that measure a method alone.
+        enough: The rule or the bound that ends the search early.
     """
 
     heuristic: Method | None = None
     files: ProofFiles = NO_FILES
     only: str | None = None
+    enough: Enough = ONLY_THE_OPTIMUM
 
     def require_ready(self) -> None:
         paths = [path for path in (self.files.certificate, self.files.checkpoint) if path is not None]
@@ -97,7 +99,9 @@ class ExactSearch(Engine):
     ) -> Driver:
         family, settings, certificate = question.family, question.settings, self.files.certificate
         assert isinstance(family, PlaneList)
-        state = SearchState(question.problem, family, deadline, gap=settings.gap, start=start)
+        state = SearchState(
+            question.problem, family, deadline, gap=settings.gap, start=start, enough=self.enough
+        )
         checkpoint = improver = None
         if self.files.checkpoint is not None:
             checkpoint = Checkpoint(self.files.checkpoint, state, certifying=certificate is not None)
@@ -115,7 +119,7 @@ class ExactSearch(Engine):
 def _outcome(driver: Driver, failure: str | None = None) -> Outcome:
     """The reason for stopping shows in the result only if the bound does not prove the rule."""
     state, ending, reason = driver.state, Ending.STOPPED, failure
-    if driver.has_reached_goal and state.best == state.beyond_any:
+    if driver.has_reached_goal and state.goal == state.beyond_any:
         return Outcome(rule=None, ending=Ending.INFEASIBLE, solver="builtin", nodes=state.nodes)
     if driver.has_reached_goal:
         reason = StopReason.GAP if state.goal < state.best else StopReason.NUMERICAL_TROUBLE
