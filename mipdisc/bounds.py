@@ -10,6 +10,7 @@ from enum import Enum
 
 import numpy as np
 
+from mipdisc.prices import SAME_OBJECTIVE
 from mipdisc.problem import Problem
 from mipdisc.run_log import RunLog
 
@@ -27,7 +28,7 @@ class Scope(Enum):
 
 @dataclass(frozen=True)
 class Bound:
-    """An engine's claim that no rule in `scope` has fewer errors than `value`.
+    """An engine's claim that no rule in `scope` has fewer errors than `value`, or a lower objective.
 
     Attributes:
         tolerance: How much too high `value` can be, through a solver's tolerances. None if it is exact.
@@ -71,6 +72,13 @@ def closes(bound: float, errors: float, unit: float | None = None) -> bool:
     if not unit and float(bound).is_integer() and float(errors).is_integer() and errors < 2**36:
         unit = 1.0  # above that size, the search rounds weights
     return bool(bound >= errors - min(SAME * errors, (unit or math.inf) / 2))
+
+
+def proves(problem: Problem, bound: float, objective: float) -> bool:
+    """Whether a bound shows that a rule with this value of `Problem.objective` is optimal."""
+    if problem.prices and problem.prices.margin:
+        return bound >= objective * (1 - SAME_OBJECTIVE)
+    return closes(bound, objective, problem.unit)
 
 
 def _stands_alone(problem: Problem, errors: float, tolerance: float) -> bool:

@@ -17,6 +17,7 @@ from mipdisc.disparity import Groups, disparities, read_max_disparity
 from mipdisc.display import counted
 from mipdisc.encoding import as_frame, encode, learn_columns, one_form_each, require_within_limits
 from mipdisc.errors import InputError, MipdiscWarning, require_choice
+from mipdisc.prices import Prices
 from mipdisc.rates import Confusion
 from mipdisc.rule import Plane, Rule
 from mipdisc.rule.base import BaseRule
@@ -55,10 +56,12 @@ class Problem:
         row_numbers: Where each row stood in the input; it differs only where `missing` left rows out.
         groups: The `Groups` of `sensitive_features`, or None.
         max_disparity: The limits by rate; empty if there are none.
+        prices: What a plane costs, if a formulation has made that more than its errors.
     """
 
     groups: Groups | None = None  # the defaults serve a problem that was pickled by version 0.1
     max_disparity: Mapping[str, float] = {}
+    prices: Prices | None = None
 
     def __init__(
         self,
@@ -149,8 +152,11 @@ class Problem:
 
     @cached_property
     def unit(self) -> float | None:
-        """The step in which two rules' errors differ, or None if the weights share no unit."""
-        return common_unit(self.weights)
+        """The step in which two rules' errors differ, or None if the weights share no unit.
+
+        It is also None under prices, since two rules' objectives can then differ by any amount.
+        """
+        return None if self.prices else common_unit(self.weights)
 
     @cached_property
     def allowances(self) -> tuple[float, ...]:
@@ -188,7 +194,7 @@ class Problem:
         return self.constrained(limits=limits).restated(max_disparity=most)
 
     def part(self, rows: Ints | slice = slice(None), max_features: int | None = None) -> "Problem":
-        """Some of the rows, with their columns, labels and weights, and no side constraint but this one."""
+        """Some of the rows, with their columns, labels and weights. Only this side constraint is kept."""
         return self.restated(
             X=self.X[rows],
             classes=self.classes[rows],
@@ -196,6 +202,7 @@ class Problem:
             row_numbers=self.row_numbers[rows],
             groups=self.groups and self.groups.take(rows),
             max_disparity={},
+            prices=None,
             constraints=read_side_constraints(self.columns, self.labels, max_features, None, None, None),
         )
 
@@ -240,10 +247,29 @@ class Problem:
         """For each rate that `max_disparity` can name, the largest rate of a group minus the smallest."""
         return disparities(self.by_group(rule))
 
+    def charged(self, rule: BaseRule) -> Mask:
+        """The rows that `rule` pays for: those that it gets wrong, and any others that the prices count."""
+        wrong = self.wrong(rule)
+        if not self.prices or not isinstance(rule, Rule) or not rule.planes:
+            return wrong
+        plane = self.plane_of(rule)
+        return wrong | self.prices.charged(np.where(self.y, 1.0, -1.0) * (self.X @ plane[:-1] - plane[-1]))
+
+    def objective(self, rule: BaseRule, charged: Mask | None = None) -> float:
+        """What a run minimises: the rule's errors, or its cost under the prices.
+
+        A caller that already has the rule's `charged` rows may pass them.
+        """
+        lost = math.fsum(self.weights[self.charged(rule) if charged is None else charged])
+        if not self.prices:
+            return lost
+        assert isinstance(rule, Rule)
+        return self.prices.per_row * lost + self.prices.of_weights(self.plane_of(rule)[:-1], self.column_of)
+
     def best(self, *rules: R | None) -> R | None:
-        """The first of the rules with the fewest errors."""
+        """The first of the rules with the least objective."""
         distinct = list({id(rule): rule for rule in rules if rule}.values())
-        return distinct[0] if len(distinct) == 1 else min(distinct, key=self.errors, default=None)
+        return distinct[0] if len(distinct) == 1 else min(distinct, key=self.objective, default=None)
 
     def admits(self, rule: BaseRule) -> bool:
         """Whether `rule` keeps every side constraint."""

@@ -9,7 +9,10 @@ from mipdisc.rule.base import BaseRule
 
 
 class Moment(NamedTuple):
-    """The best real errors and the best true bound at one time in a run."""
+    """The best real errors and the best true bound at one time in a run.
+
+    Under a formulation that has prices, such as `hard_margin`, both numbers speak of its objective.
+    """
 
     time: float
     incumbent: float | None
@@ -21,7 +24,7 @@ class Progress(NamedTuple):
 
     Attributes:
         time: Seconds since the run began.
-        incumbent: The errors of the best rule so far, or None.
+        incumbent: The errors of the best rule so far, or None. Under prices, it is the rule's objective.
         bound: The best true bound so far.
         phase: What the run is doing.
         nodes: The nodes of the search or the solver so far.

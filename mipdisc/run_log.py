@@ -50,7 +50,7 @@ class RunLog:
         done: float | None = None,
         message: str | None = None,
     ) -> None:
-        """Record the errors of a real rule, or a true lower bound, in the user's weights.
+        """Record `Problem.objective` of a real rule, or a true lower bound on it.
 
         Values that improve on nothing are ignored. `done` is the estimated share of a search that is over.
         """

@@ -31,7 +31,8 @@ class PlaneList(Family[Rule]):
         return in_features_of(problem, rule)
 
     def adopt(self, problem: Problem, rule: BaseRule) -> Rule:
-        rule = without_idle_planes(problem, self.matched(problem, rule))
+        rule = self.matched(problem, rule)
+        rule = rule if problem.prices else without_idle_planes(problem, rule)
         if reason := self.misfit(problem, rule):
             raise NotInFamilyError(reason)
         return rule
@@ -43,7 +44,8 @@ class PlaneList(Family[Rule]):
         return None if problem.admits(rule) else "it breaks a side constraint"
 
     def polish(self, problem: Problem, rule: Rule, deadline: Deadline | None = None) -> Rule:
-        return polish(problem, rule, deadline)
+        """Under prices the objective depends on the very numbers of the plane, so they stay."""
+        return rule if problem.prices else polish(problem, rule, deadline)
 
 
 @dataclass(frozen=True)

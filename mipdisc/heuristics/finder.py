@@ -22,7 +22,7 @@ ONE_PLANE = OnePlane()
 
 
 class Incumbent:
-    """The best rule so far. Each is recounted in the user's units, so the history holds only real errors."""
+    """The best rule so far. Each is recounted in the user's units, so the history holds only real values."""
 
     def __init__(
         self, problem: Problem, deadline: Deadline, admits: Callable[[Any], bool] | None = None
@@ -30,16 +30,16 @@ class Incumbent:
         """`admits` says which rules are allowed. By default they are those that keep the side constraints."""
         self.problem, self.log, self._admits = problem, deadline.log, admits or problem.admits
         self.rule: Any = None
-        self.errors, self.wrong = math.inf, np.zeros(0, dtype=bool)
+        self.objective, self.charged = math.inf, np.zeros(0, dtype=bool)
 
     def offer(self, rule: BaseRule) -> bool:
         """Keep the rule if it is allowed and is the best so far, and return whether it was kept."""
-        wrong = self.problem.wrong(rule)
-        errors = math.fsum(self.problem.weights[wrong])
-        if errors >= self.errors or not self._admits(rule):
+        charged = self.problem.charged(rule)
+        objective = self.problem.objective(rule, charged)
+        if objective >= self.objective or not self._admits(rule):
             return False
-        self.rule, self.errors, self.wrong = rule, errors, wrong
-        self.log.report(incumbent=errors)
+        self.rule, self.objective, self.charged = rule, objective, charged
+        self.log.report(incumbent=objective)
         return True
 
 
@@ -61,7 +61,7 @@ def find_rule(
     first = Incumbent(problem, deadline)
     for rule in filter(None, (start, *family.constants(problem))):
         first.offer(rule)
-    if deadline.expired or not budget or not first.errors or not problem.features:
+    if deadline.expired or not budget or not first.objective or not problem.features:
         return first.rule
     try:
         search = method(
@@ -75,11 +75,11 @@ def find_rule(
         with suppress(OutOfTime):
             for rule in search(Effort(deadline, np.random.default_rng([seed, job]), budget)):
                 incumbent.offer(rule)
-                if not incumbent.errors:
+                if not incumbent.objective:
                     break
         return incumbent
 
     if jobs == 1:
         return run(0).rule
     with ThreadPoolExecutor(jobs) as threads:
-        return min(threads.map(run, range(jobs)), key=lambda incumbent: incumbent.errors).rule
+        return min(threads.map(run, range(jobs)), key=lambda incumbent: incumbent.objective).rule

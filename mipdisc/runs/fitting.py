@@ -15,7 +15,7 @@ from mipdisc.result import Progress, Result
 from mipdisc.rule.base import BaseRule
 from mipdisc.runs.engines.search import ProofFiles
 from mipdisc.runs.outcome import conclude
-from mipdisc.runs.plan import Choices, family_of, plan
+from mipdisc.runs.plan import Choices, family_of, plan, priced
 from mipdisc.runs.plan.models import depth_of
 from mipdisc.runs.question import Question, Settings, SolverChoice
 from mipdisc.runs.steps import run_steps
@@ -109,13 +109,15 @@ def fit(
         files=ProofFiles(certificate, checkpoint, client),
     )
     with timed_run(time_limit, progress, jobs) as deadline:
-        problem = as_problem(X, y, **problem_options)
+        problem = priced(as_problem(X, y, **problem_options), choices)
         question = Question(problem, family_of(problem, choices), settings)
         start = None if is_switch else question.start_from(warm_start, deadline.log)
         if not budget:
             choices = replace(choices, start="given" if start else "none")
         steps = plan(question, choices, deadline.remaining)
-        return conclude(problem, run_steps(question, steps, start, deadline), deadline.log)
+        outcome = run_steps(question, steps, start, deadline)
+        outcome.formulation = formulation if problem.prices else outcome.formulation
+        return conclude(problem, outcome, deadline.log)
 
 
 def vns(

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from mipdisc.arrays import Label, Mask
-from mipdisc.bounds import Bound, closes, true_bound
+from mipdisc.bounds import Bound, closes, proves, true_bound
 from mipdisc.deadline import Deadline
 from mipdisc.errors import MipdiscWarning
+from mipdisc.families.planes import OnePlane
 from mipdisc.problem import Problem
 from mipdisc.result import ModelSize, Result, Tally
 from mipdisc.run_log import RunLog
@@ -52,14 +53,18 @@ class StopReason(StrEnum):
 
 @dataclass(kw_only=True)
 class Outcome:
-    """What an engine found. The fields after `bound` are those of `Result`."""
+    """What an engine found. The fields after `bound` are those of `Result`.
+
+    `bound` is a bound on `Problem.objective`, which is the errors unless the problem has prices. The fields
+    `objective` and `objective_bound` are for an objective of the user's own, in an edited model.
+    """
 
     rule: Any  # of the question's family, or None
     ending: Ending
     own_objective: bool = False  # another objective chose the rule, so fewer errors do not displace it
     bound: Bound = field(default_factory=Bound)
     stop_reason: StopReason | str | None = None
-    objective: float | None = None  # None where the objective is the errors
+    objective: float | None = None
     objective_bound: float | None = None
     model_objective: float | None = None
     model_bound: float | None = None
@@ -74,7 +79,7 @@ class Outcome:
         """Whether the rule is proved optimal, or there is proved to be none."""
         if self.rule is None:
             return self.ending is Ending.INFEASIBLE
-        return closes(true_bound(problem, self.bound), problem.errors(self.rule), problem.unit)
+        return proves(problem, true_bound(problem, self.bound), problem.objective(self.rule))
 
 
 def merge(problem: Problem, earlier: Outcome, later: Outcome) -> Outcome:
@@ -101,7 +106,7 @@ def conclude(problem: Problem, outcome: Outcome, log: RunLog) -> Result:
     rule, status = details.pop("rule"), details.pop("ending").value
     bound = true_bound(problem, details.pop("bound"), log)
     del details["own_objective"]
-    errors = misclassified = None
+    errors = objective = misclassified = None
     if rule is not None:
         wrong, leaves = problem.wrong(rule), rule.leaves(problem.X)
         errors, misclassified = math.fsum(problem.weights[wrong]), np.count_nonzero(problem.weights[wrong])
@@ -111,28 +116,31 @@ def conclude(problem: Problem, outcome: Outcome, log: RunLog) -> Result:
         details["classes"] = tuple(
             _tally(problem, label, problem.classes == i, wrong) for i, label in enumerate(problem.labels)
         )
-        if not closes(errors, bound):
-            log.warn(
-                f"The bound {bound:g} was discarded as numerically false: a rule makes {errors:g} errors."
-            )
+        objective = problem.objective(rule) if problem.prices else errors
+        if not (proves(problem, objective, bound) if problem.prices else closes(errors, bound)):
+            real = f"has the objective {objective:g}" if problem.prices else f"makes {errors:g} errors"
+            log.warn(f"The bound {bound:g} was discarded as numerically false: a rule {real}.")
             status, bound, details["stop_reason"] = Ending.STOPPED.value, 0.0, StopReason.NUMERICAL_TROUBLE
-        is_optimal = closes(bound, errors, problem.unit)
-        bound = errors if is_optimal else bound
+        is_optimal = proves(problem, bound, objective)
+        bound = objective if closes(bound, objective, problem.unit) else bound
         if outcome.objective is not None:
             is_optimal = outcome.objective == outcome.objective_bound
         if is_optimal:
             status, details["stop_reason"] = "optimal", None
-    if outcome.objective is None and not outcome.own_objective:
-        details |= {"objective": None if errors is None else _tidy(errors), "objective_bound": _tidy(bound)}
+    if outcome.objective is None and (problem.prices or not outcome.own_objective):
+        details |= {
+            "objective": None if objective is None else _tidy(objective),
+            "objective_bound": _tidy(bound),
+        }
     details["stop_reason"] = details["stop_reason"] and str(details["stop_reason"])
     log.bound = min(log.bound, bound)  # the last report is of the result, even if a bound was discarded
-    log.report(incumbent=errors, bound=bound)
+    log.report(incumbent=objective, bound=bound)
     raise_warnings(log, stacklevel=4)
     return Result(
         rule=rule,
         errors=None if errors is None else _tidy(errors),
         misclassified=None if misclassified is None else int(misclassified),
-        lower_bound=_tidy(bound),
+        lower_bound=_tidy(OnePlane().least_errors(problem) if problem.prices else bound),
         status=status,
         seconds=log.elapsed,
         phases=dict(log.phases),

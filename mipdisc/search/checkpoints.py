@@ -5,7 +5,7 @@ The file is one object: `format` (3), `kind` ("mipdisc checkpoint"), `state`, an
 checkpoint is trusted, whereas a certificate is checked. Bounds and cutoffs are in ticks. `state` has:
 
     table              the digest of the table, as in a certificate
-    question           the kind of rule and the side constraints, which a run that resumes must share
+    question           the kind of rule, side constraints and prices, which a run that resumes must share
     first_is_positive  whether the first row's class is the positive one
     rules              the best rule, as a list of planes: its weights, its offset, and then whether the plane
                        gives the first row's class. The last plane's other side gets the other class.
@@ -141,8 +141,8 @@ class Checkpoint:
         is_flipped = saved["first_is_positive"] != self._identity["first_is_positive"]
         if saved["question"] != self._identity["question"] or (is_flipped and not is_symmetric):
             raise InputError(
-                f"the checkpoint {path} is of another kind of rule, other side constraints or another "
-                "positive class: name another file"
+                f"the checkpoint {path} is of another kind of rule, other side constraints, other prices or "
+                "another positive class: name another file"
             )
         if certifying and begun and not any(track["recording"] for track in begun.values()):
             raise InputError(f"{path} was begun without a certificate: drop the certificate, or begin again")
@@ -202,6 +202,8 @@ def _question(state: SearchState) -> dict[str, Json]:
     for name, linear in (("plane", constraints.plane), ("limits", constraints.limits)):
         if linear:
             question[name] = _digest([numbers.tolist() for numbers in vars(linear).values()])
+    if problem.prices:
+        question["prices"] = problem.prices.record()
     return question
 
 

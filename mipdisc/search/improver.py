@@ -47,7 +47,7 @@ class Improver:
 
     def _run(self, share: float, time_share: float = LONGEST_RUN) -> None:
         state, is_full = self.state, share >= 1
-        is_first_full, before = is_full and not self._full_runs, state.incumbent.errors
+        is_first_full, before = is_full and not self._full_runs, state.incumbent.objective
         self._runs, self._full_runs, self._work_at_last_run = (
             self._runs + 1,
             self._full_runs + is_full,
@@ -66,4 +66,4 @@ class Improver:
             )
         if rule:
             state.offer(rule)
-        self._fruitless = 0 if state.incumbent.errors < before else self._fruitless + is_full
+        self._fruitless = 0 if state.incumbent.objective < before else self._fruitless + is_full

@@ -35,7 +35,7 @@ class SearchState:
     """Only the driver's thread changes this, apart from the two arrays that tasks share.
 
     Attributes:
-        best: The least errors that the search has seen, in ticks. The incumbent's rule makes that many,
+        best: The least objective that the search has seen, in ticks. The incumbent's rule has that value,
             unless it lost a row to rounding on its way back to the user's units.
         beyond_any: More errors than any rule can make. It is `best` while no rule is known.
         shared, stop: The arrays `Task.incumbent` and `Task.stop`.
@@ -73,7 +73,7 @@ class SearchState:
 
         It is lower if the question says that less is `Enough`.
         """
-        if self.incumbent.errors <= self._enough_errors:
+        if self.incumbent.objective <= self._enough_errors:
             return 0.0
         gap = math.floor(self.gap * self.best / self.step) * self.step if self.incumbent.rule else 0.0
         return min(self.best - gap, self._enough_bound)
@@ -94,9 +94,12 @@ class SearchState:
     def offer(self, rule: Rule) -> None:
         """Keep a rule if it is of the family and, when recounted, is the best so far."""
         if self.incumbent.offer(rule):
-            wrong = self.incumbent.wrong[self.rows.source]
+            wrong = self.incumbent.charged[self.rows.source]
             self.guide = Guide(self.problem.plane_of(rule) if rule.planes else None, int(wrong.sum()))
-            self.lower_best(float(self.rows.lost.sum() + self.rows.weights[wrong].sum()))
+            if self.problem.prices:
+                self.lower_best(self.incumbent.objective / self.scale.unit)
+            else:
+                self.lower_best(float(self.rows.lost.sum() + self.rows.weights[wrong].sum()))
 
     def offer_planes(self, planes: Planes | None) -> None:
         if planes and all(

@@ -1,4 +1,7 @@
-"""The search counts errors in *ticks*: whole numbers of a small unit, so that its sums are exact."""
+"""The search counts errors in *ticks*: whole numbers of a small unit, so that its sums are exact.
+
+Under prices it counts the whole objective in ticks, and a row's weight in ticks includes the price of a row.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -26,6 +29,8 @@ class Scale:
         if problem.unit:
             return cls(problem.unit, 10_000)
         lightest = problem.weights[problem.weights > 0].min()
+        if problem.prices:  # any double that matters is then a whole number of ticks, so nothing is rounded
+            return cls(2.0 ** (math.floor(math.log2(lightest * problem.prices.per_row)) - 200), 1)
         return cls(2.0 ** (math.floor(math.log2(lightest)) - 36), 1)
 
     def to_ticks(self, weights: Floats) -> Floats:
@@ -36,9 +41,12 @@ class Scale:
 
     def rows(self, problem: Problem) -> Rows:
         """The problem's merged rows, in ticks. Caps are rounded up, so that no rule within them is missed."""
-        rows = Rows.of(problem)
+        rows, prices = Rows.of(problem), problem.prices
+        if prices:
+            rows = replace(rows, weights=prices.per_row * rows.weights, caps=prices.per_row * rows.caps)
         caps = rows.caps / self.unit * self.ticks * (1 + (1e-13 if problem.unit else 1e-10))
-        return replace(rows, weights=self.to_ticks(rows.weights), caps=caps).merged()
+        # Under prices, equal rows of opposite classes do not cancel, because a rule can be charged for both.
+        return replace(rows, weights=self.to_ticks(rows.weights), caps=caps).merged(cancel=not prices)
 
 
 def rounded_up(ticks: float, step: float) -> float:

@@ -49,7 +49,7 @@ def formulation(name: str, **declared: Any) -> Callable[[Builder], Builder]:
             entry.require_able(problem)
             cuts = options.get("cuts", entry.default("cuts"))
             with PauseGC():
-                model = builder(problem, **entry.own(options))
+                model = builder(entry.priced(problem, options), **entry.own(options))
                 link = _link_as(entry, model, options)
                 if cuts:
                     own = cuts_for(link.family)

@@ -11,6 +11,8 @@ from mipdisc.errors import InputError, require_choice, require_whole
 from mipdisc.families import Family
 from mipdisc.families.planes import plane_or_tree
 from mipdisc.formulations.kit.algebra import Model
+from mipdisc.heuristics import Method
+from mipdisc.prices import Prices
 from mipdisc.problem import Problem
 from mipdisc.rule.base import BaseRule
 
@@ -45,6 +47,9 @@ class Formulation:
         start: Its own heuristic, from (problem, deadline, **options) to a rule, in place of the family's.
         for_proofs: Whether a warm run uses a cutoff by default, with the solver tuned for a proof.
         is_lazy: Whether the model has only the rows' binaries, and gets its conflicts as it is solved.
+        prices: From (problem, **options) to the `Prices` that state its objective. Runs then judge rules by
+            those prices, and the builtin search is the default solver.
+        heuristic: The method that finds good rules under those prices.
     """
 
     name: str
@@ -56,6 +61,8 @@ class Formulation:
     start: Callable[..., BaseRule | None] | None = None
     for_proofs: bool = False
     is_lazy: bool = False
+    prices: Callable[..., Prices] | None = None
+    heuristic: Method | None = None
 
     @property
     def is_ours(self) -> bool:
@@ -82,6 +89,13 @@ class Formulation:
         if problem.constraints and not self.side_constraints:
             able = ", ".join(name for name, other in _REGISTRY.items() if other.side_constraints)
             raise InputError(f"{self.name} cannot honour side constraints: use one of {able}")
+
+    def priced(self, problem: Problem, options: Options) -> Problem:
+        """The problem under this formulation's prices, or under none if it declares none."""
+        if not self.prices:
+            return problem.restated(prices=None) if problem.prices else problem
+        self.require_able(problem)
+        return problem.restated(prices=self.prices(problem, **self.defaults | options))
 
     def takes(self, option: str) -> bool:
         return option in self.defaults

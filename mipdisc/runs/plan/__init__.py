@@ -28,7 +28,7 @@ from mipdisc.runs.plan.request import Choices, Request
 from mipdisc.runs.question import Question
 from mipdisc.runs.steps import Step
 
-__all__ = ["Choices", "family_of", "plan", "usual_formulation"]
+__all__ = ["Choices", "family_of", "plan", "priced", "usual_formulation"]
 
 
 class Methods(NamedTuple):
@@ -61,6 +61,14 @@ def family_of(problem: Problem, choices: Choices) -> Family:
     return modelled
 
 
+def priced(problem: Problem, choices: Choices) -> Problem:
+    """The problem under the prices of the formulation that the user named, if that formulation has any."""
+    if choices.formulation is None:
+        return problem
+    formulation = formulation_named(choices.formulation)
+    return formulation.priced(problem, formulation.checked(choices.depth, choices.model_options))
+
+
 def usual_formulation(problem: Problem, depth: int) -> str:
     """The model for these classes and this depth, when the user names none."""
     return FAMILIES[type(named_family(problem, None, depth))].formulation
@@ -70,6 +78,12 @@ def plan(question: Question, choices: Choices, seconds: float = math.inf) -> lis
     """The steps that answer the question within these seconds. It runs nothing, and needs no solver."""
     methods = FAMILIES[type(question.family)]
     heuristic = methods.heuristic if choices.heuristic == "walk" else _papers_heuristic(question)
+    if question.problem.prices and choices.formulation:
+        if choices.heuristic != "walk":
+            raise InputError(
+                f"the paper's VNS counts errors only: use the heuristic 'walk' for {choices.formulation}"
+            )
+        heuristic = formulation_named(choices.formulation).heuristic or heuristic
     request = Request(question, choices, heuristic, choices.formulation or methods.formulation, seconds)
     if asks_for_readable_tree(request):
         return readable_steps(request)

@@ -38,7 +38,7 @@ def start_steps(request: Request) -> list[Step]:
         from mipdisc.formulations.kit.sample import build_seconds
 
     formulation.require_able(request.problem)
-    if not request.runs_heuristic or not (own or formulation.counts_errors):
+    if not request.runs_heuristic or not (own or formulation.counts_errors or formulation.prices):
         return []
     needed = build_seconds(request.problem, request.question.family.planes(request.problem))
     share = START_SHARE if needed < (1 - START_SHARE) * request.seconds else 1.0

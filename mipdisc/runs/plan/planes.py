@@ -15,7 +15,10 @@ LONGEST_BOUND = 60.0  # seconds for a search before a model, which it must not h
 
 
 def plane_steps(request: Request) -> list[Step]:
-    """For one plane or an SPS tree."""
+    """For one plane or an SPS tree. A formulation that has prices is searched, unless a model is needed."""
+    choices = request.choices
+    if request.problem.prices and not (choices.asks_for_mip_solver or "cuts" in choices.model_options):
+        return search_steps(request)
     return model_steps(request) if request.choices.asks_for_model else search_steps(request)
 
 
@@ -38,6 +41,8 @@ def search_steps(request: Request, bounds: Sequence[Step] = ()) -> list[Step]:
     files, heuristic, if_wrong = request.choices.files, request.heuristic, UNPROVED if bounds else None
     if request.problem.constraints and files.certificate is not None:
         raise InputError("a proof under side constraints has no certificate: drop the certificate")
+    if request.problem.prices and files.certificate is not None:
+        raise InputError(f"a proof for {request.formulation} has no certificate: drop the certificate")
     if not request.runs_heuristic:
         return [*bounds, Step(ExactSearch(None, files), if_wrong=if_wrong)]
     if request.choices.heuristic == "paper":  # it runs once and in full, as it was published

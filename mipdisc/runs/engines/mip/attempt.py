@@ -151,7 +151,7 @@ class Attempt:
     def _offer(self, rule: Rule | None) -> None:
         if rule:
             self.outcome.rule = self.edits.best(self.problem, self.outcome.rule, rule)
-            self.deadline.log.report(incumbent=self.problem.errors(rule))
+            self.deadline.log.report(incumbent=self.problem.objective(rule))
 
     def _on_status(self, status: SolverStatus) -> None:
         """A bound that comes with the solver's ending waits until that ending has been judged."""

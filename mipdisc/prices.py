@@ -1,0 +1,53 @@
+"""Prices: the part of the user's question that says what a plane costs, when that is more than its errors.
+
+A formulation such as `hard_margin` turns its options into one `Prices`. The heuristic, the exact search and
+the model builder all read that value, and `Problem.objective` prices a rule by it.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mipdisc.arrays import Floats, Ints, Mask
+
+ON_MARGIN = 1e-9  # a score that is this share of the margin short of it has only been rounded
+SAME_OBJECTIVE = 1e-6  # with a margin the objective is continuous, and a bound this close proves it
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Prices:
+    """The objective of one plane with weights w, in the table's own units:
+
+        per_row * (the weight of the rows that are charged)
+          + sum of per_column[c] over the columns c with a weight that is not 0
+          + sum of per_unit[j] |w_j|  +  sum of per_square[j] w_j^2 / 2
+
+    A row's *signed score* is `w . x - offset` for the positive class, and minus that for the other. A row is
+    *charged* if its signed score is below `margin`. With no margin it is charged if the score is 0 or less.
+    So every row that the rule gets wrong is charged. A constant rule is charged for the other class only.
+    """
+
+    per_row: float = 1.0
+    margin: float = 0.0
+    per_column: Floats | None = None  # for each of the table's columns, so a text column has one price
+    per_unit: Floats | None = None  # for each feature
+    per_square: Floats | None = None  # for each feature
+
+    def charged(self, signed_scores: Floats) -> Mask:
+        return ~((signed_scores > 0) & (signed_scores >= self.margin * (1 - ON_MARGIN)))
+
+    def of_weights(self, weights: Floats, column_of: Ints) -> float:
+        """What the plane's weights cost. `column_of` gives the column of each feature."""
+        costs: list[float] = []
+        if self.per_column is not None:
+            costs += self.per_column[np.unique(column_of[weights != 0])].tolist()
+        if self.per_unit is not None:
+            costs += (self.per_unit * np.abs(weights)).tolist()
+        if self.per_square is not None:
+            costs += (self.per_square * weights * weights / 2).tolist()
+        return math.fsum(costs)
+
+    def record(self) -> dict[str, object]:
+        """The prices as JSON values, by which a checkpoint recognises its question."""
+        return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
