@@ -27,7 +27,7 @@ from mipdisc.rule.card import Card
 from mipdisc.runs.outcome import Ending, Outcome, conclude
 
 CARD_SHARE = 0.5  # of the time
-HOLDOUT_SHARE = 0.8  # of the time that the card leaves, with the alternatives; the bound gets the rest
+HOLDOUT_SHARE = 0.8  # of the time that the card leaves; the alternatives and then the bound get the rest
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class CardRun:
                 run = replace(run, held=hold_out(question, made, second, seconds=seconds, baselines=True))
         if options.alternatives:
             with log.phase("alternatives"):
-                run = replace(run, alternatives=_alternatives(question, made.card, made.cutoff_rule, second))
+                run = replace(run, alternatives=_alternatives(question, made.card, made.cutoff_rule, deadline))
         return run
 
     def result(self, deadline: Deadline, *, with_bound: bool = True) -> CardResult:
@@ -197,13 +197,17 @@ def _alternatives(
         if not waiting:
             cause = "time ran out" if deadline.expired else "no other set of columns gives a card"
             deadline.log.warn(
-                f"The alternatives number {len(results)} and not {options.alternatives}, since {cause}."
+                f"Only {len(results)} of {options.alternatives} alternatives were made, since {cause}."
             )
             break
         _, avoided, run, card = waiting.pop(0)
         seen.add(frozenset(card.used_columns))
         if options.folds:
-            run = replace(run, held=hold_out(run.question, run.made, deadline, baselines=False))
+            held = hold_out(run.question, run.made, deadline.unlogged(), baselines=False)
+            if deadline.expired:  # fewer folds would not be comparable with the card's
+                deadline.log.warn("Time ran out before every alternative had hold-out figures. Raise the limit.")
+            else:
+                run = replace(run, held=held)
         with warnings.catch_warnings():  # the main result raises the same ones
             warnings.simplefilter("ignore", MipdiscWarning)
             results.append(replace(run.result(Deadline()), avoided=avoided))
