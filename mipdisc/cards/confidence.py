@@ -21,6 +21,9 @@ from mipdisc.cards.question import CardQuestion
 from mipdisc.cards.sample import Sample
 from mipdisc.errors import InputError
 
+# The card is made for this share of the errors that pass, so that it has a cut-off that is likely to pass.
+AIM = 0.5
+
 
 class TooFewRowsError(InputError):
     """A class is too small to show that its cap holds, even if the card gets all of it right."""
@@ -47,7 +50,7 @@ def set_aside(question: CardQuestion) -> SetAside:
         passing = most_errors(aside[rows].sum(), cap, _doubt(question))
         if passing < 0 or units.sum() < 2:
             raise TooFewRowsError(_too_few(question, label, cap, question.counts[rows].sum()))
-        caps.append(passing / aside[rows].sum())  # the card is made for the cut-off that it will need
+        caps.append(AIM * passing / aside[rows].sum())
         if is_fitted:  # the other half counts double, so that the classes keep their proportion
             weights[rows] = 2 * (units - drawn if question.has_whole_counts else (1 - drawn) * weights[rows])
     rest = np.flatnonzero(weights)

@@ -42,6 +42,11 @@ def find_drafts(sample: Sample, options: CardOptions, rule: CutoffRule | None, d
     search = BeamSearch(rows, options)
     search.run(deadline)
     pool = _Pool(rows, search, options, deadline)
+    for is_positive, cap in zip((False, True), sample.caps, strict=True):
+        if cap < 1 and not (options.keep_points or deadline.expired):
+            tilted = BeamSearch(rows.tilted(is_positive, cap), options)
+            tilted.run(deadline)
+            pool.add_best_of(tilted)
     trials = pool.trials(CutoffRule.LEAST_COST)
     if not trials:
         return Drafts(None, None, CutoffRule.LEAST_COST, search.least_loss)
@@ -81,6 +86,11 @@ class _Pool:
                 self._add(subset)
         if self.size and not deadline.expired:
             self._add_better_rankings(search)
+
+    def add_best_of(self, search: BeamSearch) -> None:
+        for subset in search.best(self.size, POOL // 2):
+            if self._has_forced(subset.chosen):
+                self._add(subset)
 
     def trials(self, rule: CutoffRule) -> list[Trial]:
         trials: list[Trial] = []

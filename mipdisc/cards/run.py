@@ -65,7 +65,9 @@ class CardRun:
                 run = replace(run, held=hold_out(question, made, second, seconds=seconds, baselines=True))
         if options.alternatives:
             with log.phase("alternatives"):
-                run = replace(run, alternatives=_alternatives(question, made.card, made.cutoff_rule, deadline))
+                run = replace(
+                    run, alternatives=_alternatives(question, made.card, made.cutoff_rule, deadline)
+                )
         return run
 
     def result(self, deadline: Deadline, *, with_bound: bool = True) -> CardResult:
@@ -205,7 +207,9 @@ def _alternatives(
         if options.folds:
             held = hold_out(run.question, run.made, deadline.unlogged(), baselines=False)
             if deadline.expired:  # fewer folds would not be comparable with the card's
-                deadline.log.warn("Time ran out before every alternative had hold-out figures. Raise the limit.")
+                deadline.log.warn(
+                    "Time ran out before every alternative had hold-out figures. Raise the limit."
+                )
             else:
                 run = replace(run, held=held)
         with warnings.catch_warnings():  # the main result raises the same ones

@@ -24,7 +24,8 @@ class Sample:
         met: For each candidate, the merged rows that meet it.
         counts: How many rows each merged row stands for.
         costs: What a mistake on it costs.
-        limits: The caps on each class's errors, and any other limits on the wrong rows.
+        caps: For each class, the largest share of it that may be wrong.
+        limits: Those caps, and any other limits on the wrong rows.
         support: The least number of rows on each side of a line.
         merged_row: For each row of the question, its merged row.
     """
@@ -34,6 +35,7 @@ class Sample:
     y: Mask
     counts: Floats
     costs: Floats
+    caps: tuple[float, ...]
     limits: WrongLimits
     support: float
     merged_row: Ints
@@ -66,6 +68,7 @@ class Sample:
             counts=merged_counts.astype(float),
             costs=merged_counts * cost_of_a_row[y.astype(int)],
             limits=WrongLimits(merged.astype(float), np.array(most)),
+            caps=question.caps,
             support=support,
             merged_row=merged_row,
         )

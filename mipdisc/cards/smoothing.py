@@ -6,6 +6,8 @@ card is fitted to those chances. This is the preconditioning of Paul, Bair, Hast
 a large table it changes little, since the rows then outweigh the ridge.
 """
 
+import copy
+
 import numpy as np
 from scipy.sparse import csc_array
 from scipy.special import expit
@@ -41,11 +43,29 @@ class SmoothedRows:
         self.columns = np.array([candidate.condition.column for candidate in sample.candidates], dtype=object)
         self.signs = np.array([candidate.sign for candidate in sample.candidates], dtype=np.int64)
         chances = self._chances(counts)
-        self.negative, self.positive = counts * (1 - chances), counts * chances
-        self._parts = np.c_[self.negative, self.positive].astype(np.float32).ravel()
+        self._set_parts(counts * (1 - chances), counts * chances)
         self._counts = counts.astype(np.float32)
         self._meeting = self._counts @ self.matrix
         self._partners: dict[int, Mask] = {}
+
+    def _set_parts(self, negative: Floats, positive: Floats) -> None:
+        self.negative, self.positive = negative, positive
+        self._parts = np.c_[negative, positive].astype(np.float32).ravel()
+
+    def tilted(self, is_positive: bool, cap: float) -> "SmoothedRows":
+        """The same rows, with the classes weighted so that even odds lie where one class meets its cap.
+
+        A fit to these rows spends its lines near that cut-off, and not on ranking the rows far from it.
+        """
+        own, other = (self.positive, self.negative) if is_positive else (self.negative, self.positive)
+        odds = own / other.clip(min=1e-12 * own)
+        order = np.argsort(odds, kind="stable")
+        at_cap = odds[order[np.searchsorted(own[order].cumsum(), cap * own.sum()).clip(max=len(own) - 1)]]
+        own = own / np.clip(at_cap, 1e-3, 1e3)
+        scale = self._counts.sum(dtype=float) / (own.sum() + other.sum())
+        twin = copy.copy(self)
+        twin._set_parts(*(scale * part for part in ((other, own) if is_positive else (own, other))))
+        return twin
 
     def split(self, cells: Ints, count: int, candidates: Ints) -> tuple[Floats, Floats]:
         """The weight of the rows that fail each candidate, and of those that meet it.

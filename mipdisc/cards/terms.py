@@ -119,7 +119,9 @@ def warnings_of(question: CardQuestion, card: Card | None) -> Iterator[str]:
             "example as balanced."
         )
         if question.options.cutoff is not None or question.options.prefers_start_cutoff:
-            advice = f"Its totals run from {card.risk[0].total} to {card.risk[-1].total}: choose another --cutoff."
+            advice = (
+                f"Its totals run from {card.risk[0].total} to {card.risk[-1].total}: choose another --cutoff."
+            )
         yield f"The card ranks the rows, but predicts {given.pop()!r} for all of them. {advice}"
     for (condition, _), met in zip(card.lines, question.lines_met(card).T, strict=True):
         if not np.ptp(met):
