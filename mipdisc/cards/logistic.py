@@ -1,6 +1,7 @@
 """Logistic regressions: many small ones on counts, fitted at once, and one large one with a ridge."""
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from mipdisc.arrays import Floats
@@ -43,8 +44,6 @@ def fit_ridge(design: Floats, y: Floats, counts: Floats) -> Floats:
 
     The caller scales the columns of `design` to say how large an effect each may have.
     """
-    from scipy.optimize import minimize
-
     centre = counts @ design / counts.sum()
     # Dividing each column by the root of its curvature lets L-BFGS converge in a few dozen steps.
     share = np.average(y, weights=counts)

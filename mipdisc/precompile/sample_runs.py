@@ -32,6 +32,11 @@ def _cells() -> None:
     mipdisc.fit(X > 0, y, max_features=3, time_limit=None)
 
 
+def _checklists() -> None:
+    X, y = _table(200, 8)
+    mipdisc.fit(X > 0, y, max_features=3, integer_weights=1, warm_start=False, time_limit=None)
+
+
 def _cuts() -> None:
     """The conflicts that strengthen a MIP. Building a model would find them too, but would import Pyomo."""
     from mipdisc.geometry.conflicts import find_conflicts
@@ -49,6 +54,7 @@ SAMPLE_RUNS: dict[str, Callable[[], object]] = {
     "oblique tree": lambda: _fit(60, 3, classes=3, family="tree", depth=2, heuristic_only=True, budget=0.1),
     "paper's heuristic": lambda: _fit(60, 3, heuristic="paper", heuristic_only=True, budget=0.1),
     "cells": _cells,
+    "checklists": _checklists,
     "cuts": _cuts,
     "two planes": lambda: _fit(60, 2, noise=2, depth=2),
 }

@@ -13,6 +13,7 @@ import numpy as np
 from mipdisc.certificates.writing import StepFolder
 from mipdisc.geometry.rows import Rows
 from mipdisc.problem import Problem
+from mipdisc.search.checklists.space import ChecklistSpace, is_checklist_question
 from mipdisc.search.conflicts.blocks import Blocks
 from mipdisc.search.conflicts.space import MAX_NODE_WORK, ConflictSpace, node_work
 from mipdisc.search.space import Guide
@@ -22,6 +23,7 @@ from mipdisc.search.track import ProofTrack, Track
 from mipdisc.search.trees.space import TreeSpace, is_searchable
 
 MOST_BOXED = 7  # features. With more, boxes close no table that conflicts do not close sooner.
+BOXES_BESIDE_CHECKLISTS = 3e10  # their entry work: boxes get a turn only once checklists have had a long one
 MANY_WRONG = 300  # rows, above which blocks give a higher bound than one search tree does
 
 
@@ -48,7 +50,12 @@ def _plane_tracks(state: SearchState, folder: StepFolder, certifying: bool) -> l
     tracks: list[Track] = []
     if constraints.max_features or constraints.integer_weights:
         subsets = cache(partial(_subset_space, state, quicker_by_conflicts))
-        tracks.append(ProofTrack("boxes", state, lambda _: 0.0, subsets))
+        box_entry = 0.0
+        if is_checklist_question(problem):
+            checklists = partial(ChecklistSpace.of, problem, rows, state.step)
+            tracks.append(ProofTrack("checklists", state, lambda _: 0.0, checklists))
+            box_entry = BOXES_BESIDE_CHECKLISTS
+        tracks.append(ProofTrack("boxes", state, lambda _: box_entry, subsets))
         if not constraints.integer_weights:  # in case boxes are held up by ties
             work = box_work(constraints.max_features or 0)
             tracks.append(

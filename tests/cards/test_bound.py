@@ -101,3 +101,19 @@ def test_the_hold_out_of_the_fewest_errors_repeats_the_exact_search():
         != held.confusion
         == pd.crosstab(y, said).to_numpy().tolist()
     )
+
+
+@pytest.mark.parametrize(("seed", "cap"), [(0, 1), (1, 0.1)])
+def test_a_checklist_is_the_best_on_all_conditions_and_their_opposites(seed, cap):
+    frame, y, _ = table(seed)
+    result = fit_card(frame, y, checklist=True, lines=3, max_error_rate={True: cap}, folds=0, time_limit=None)
+    conditions = [own for c in candidates(frame, y) for own in (c.condition, c.opposite) if own]
+    met = [np.zeros(len(y), dtype=int)] * 2 + [
+        np.asarray(c.holds(frame[c.column]), dtype=int) for c in conditions
+    ]
+    totals = np.array([sum(three) for three in itertools.combinations(met, 3)])
+    wrong = np.concatenate([(totals >= least) != y for least in range(5)])
+    fewest = wrong[wrong[:, y].mean(axis=1) <= cap].sum(axis=1).min()
+    assert (result.errors, result.status) == (fewest, "optimal")
+    assert (result.rule.predict(frame) != y).sum() == fewest
+    assert {line.points for line in result.rule.lines} == {1}

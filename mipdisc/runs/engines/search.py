@@ -18,6 +18,7 @@ from mipdisc.runs.engines.certifying import certify
 from mipdisc.runs.outcome import Ending, Outcome, StopReason
 from mipdisc.runs.question import Question
 from mipdisc.runs.steps import Engine
+from mipdisc.search.checklists.space import is_checklist_question
 from mipdisc.search.checkpoints import Checkpoint, reserving
 from mipdisc.search.choice import tracks_for
 from mipdisc.search.driver import Driver
@@ -64,7 +65,7 @@ class ExactSearch(Engine):
         """Before a plain search there is too little to compile to repay the start of a second process."""
         constraints = question.problem.constraints
         if constraints.integer_weights:
-            return ["boxes"]
+            return ["checklists" if is_checklist_question(question.problem) else "boxes"]
         if constraints.max_features:
             return ["conflicts", "boxes"]
         return ["conflicts"] if constraints or question.family.depth > 1 else []
