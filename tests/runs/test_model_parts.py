@@ -18,3 +18,9 @@ def test_a_face_without_a_solution_does_not_leave_the_run_open(solver):
     (run,) = mipdisc.compare({"t": (X, y)}, faces, solver, "cold", constrain=without_x0).itertuples()
     assert (run.status, run.lower_bound) == ("optimal_for_model", 0)
     assert run.errors == run.model_bound == brute.best_plane(X[:, 1:], y)
+
+
+def test_the_cuts_that_fit_adds_are_not_taken_for_edits():
+    problem = mipdisc.Problem(*clouds(0, rows=20))
+    cut, uncut = (mipdisc.fit(problem, cuts=cuts, warm_start=False).model_size for cuts in (True, False))
+    assert cut.constraints - uncut.constraints == len(mipdisc.build(problem).conflict) > 0

@@ -52,6 +52,7 @@ class Snapshot:
         self.domains = list(map(domain_of, self.variables))
         self.parameters = list(map(pyo.value, _active(model, pyo.Param)))
         self.components = list(model.component_map().values())
+        self.has_new_edits(model)
 
     def new_objective(self, model: Model) -> list[Term] | None:
         """The active objectives, or None if the model has the one that it was built with."""
