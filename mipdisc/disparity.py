@@ -6,11 +6,12 @@ heuristic, the exact search and the model builders see only those lines.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import permutations
+from itertools import permutations, product
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,17 @@ RATE_NAMES = {
 }
 MOST_GROUPS = 100
 MOST_LIMITED_GROUPS = 10  # the number of linear limits grows with the square of the number of groups
+
+
+class GroupRates(NamedTuple):
+    """A rule's rates in one group. A rate is None if the group has none of the rows that it counts."""
+
+    group: Label
+    rows: float  # a row counts as often as its sample weight says
+    fpr: float | None
+    fnr: float | None
+    error: float | None
+    selection: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,42 +81,49 @@ class Groups:
         by_code = confusion_by_group(self.codes, y, y ^ wrong, self.counts, costs)
         return {self.names[code]: confusion for code, confusion in by_code.items() if confusion.rows}
 
-    def limits(self, y: Mask, labels: Sequence[Label], most: Mapping[str, float]) -> WrongLimits | None:
-        """The linear limits that hold exactly when each disparity is at most its entry of `most`."""
-        factors, bounds = [], []
-        for rate, limit in most.items():
-            lines, constants = self._linear_rates(rate, y, labels)
-            for higher, lower in permutations(range(len(self.names)), 2) if limit < 1 else ():
-                factors.append(lines[higher] - lines[lower])
-                bounds.append(limit - (constants[higher] - constants[lower]))
-        return WrongLimits(np.array(factors), np.array(bounds)) if factors else None
-
-    def _linear_rates(self, rate: str, y: Mask, labels: Sequence[Label]) -> tuple[Floats, Floats]:
-        """`lines` and `constants` such that the groups' rates are `lines @ wrong + constants`."""
-        if not 2 <= len(self.names) <= MOST_LIMITED_GROUPS:
+    def require_rates(self, rates: Collection[str], y: Mask, labels: Sequence[Label]) -> None:
+        """Refuse to limit a rate that some group does not have."""
+        if rates and not 2 <= len(self.names) <= MOST_LIMITED_GROUPS:
             raise InputError(
                 f"max_disparity is for 2 to {MOST_LIMITED_GROUPS} groups, not for {len(self.names)}"
                 + (": join the small ones" if len(self.names) > 1 else "")
             )
-        in_rate = {"fpr": ~y, "fnr": y}.get(rate, np.ones(len(y), dtype=bool))
-        lines = np.zeros((len(self.names), len(y)))
-        for code, name in enumerate(self.names):
-            counts = self.counts * (self.codes == code)
-            if not counts.any():
+        for rate, (code, name) in product(rates, enumerate(self.names)):
+            if not (counts := self.counts * (self.codes == code)).any():
                 raise InputError(
                     f"group {name!r} is empty, since no row with a weight above 0 belongs to it: "
                     "remove the group, or join it to another"
                 )
-            if not (total := math.fsum(counts[in_rate])):
+            if not counts[_counted_rows(rate, y)].any():
                 raise InputError(
                     f"group {name!r} has no rows of class {labels[rate == 'fnr']!r}, so it has no "
                     f"{RATE_NAMES[rate]}: join it to another group, or limit another rate"
                 )
-            lines[code] = counts * in_rate / total
-        if rate != "selection":
-            return lines, np.zeros(len(lines))
-        # A negative row is selected when it is wrong, and a positive row when it is not wrong.
-        return np.where(y, -lines, lines), np.array([math.fsum(line[y]) for line in lines])
+
+    def limits(self, y: Mask, most: Mapping[str, float]) -> WrongLimits | None:
+        """The linear limits that hold exactly when each disparity is at most its entry of `most`."""
+        factors, bounds = [], []
+        for rate, limit in most.items():
+            rates = self._linear_rates(rate, y) if limit < 1 else ()
+            for (higher, higher_constant), (lower, lower_constant) in permutations(rates, 2):
+                factors.append(higher - lower)
+                bounds.append(limit - (higher_constant - lower_constant))
+        return WrongLimits(np.array(factors), np.array(bounds)) if factors else None
+
+    def _linear_rates(self, rate: str, y: Mask) -> Iterator[tuple[Floats, float]]:
+        """The rate of each group that has it, as the line and the constant of `line @ wrong + constant`."""
+        for code in range(len(self.names)):
+            counts = self.counts * (self.codes == code) * _counted_rows(rate, y)
+            if not counts.any():
+                continue
+            line = counts / math.fsum(counts)
+            # A negative row is selected when it is wrong, and a positive row when it is not wrong.
+            yield (np.where(y, -line, line), math.fsum(line[y])) if rate == "selection" else (line, 0.0)
+
+
+def _counted_rows(rate: str, y: Mask) -> Mask:
+    """The rows of which the rate is a share."""
+    return {"fpr": ~y, "fnr": y}.get(rate, np.ones(len(y), dtype=bool))
 
 
 def read_max_disparity(given: object, has_groups: bool) -> dict[str, float]:
@@ -125,6 +144,10 @@ def read_max_disparity(given: object, has_groups: bool) -> dict[str, float]:
 def group_rates(confusion: Confusion) -> dict[str, float | None]:
     """Each rate of `RATE_NAMES`. It is None if the group has none of the rows that the rate counts."""
     return {rate: None if share is None else float(share) for rate, share in _shares(confusion).items()}
+
+
+def rates_by_group(by_group: Mapping[Label, Confusion]) -> tuple[GroupRates, ...]:
+    return tuple(GroupRates(name, own.rows, **group_rates(own)) for name, own in by_group.items())
 
 
 def disparities(by_group: Mapping[Label, Confusion]) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """Results as text and HTML, and the small pieces of text that every report shares."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -43,15 +43,38 @@ def leaf_text(tally: Any) -> str:
 
 def result_text(result: Any) -> str:
     facts = "\n".join(f"{name:<13}{text}" for name, text in _facts(result))
-    return f"{_found(result)}\n\n{facts}"
+    return "\n\n".join(filter(None, [_found(result), _groups(result), facts]))
 
 
 def result_html(result: Any) -> str:
     cells = [("rule", f"<pre>{escape(_found(result))}</pre>")]
+    cells += [("groups", f"<pre>{escape(_groups(result))}</pre>")] if result.group_rates else []
     cells += [(name, escape(text)) for name, text in _facts(result)]
     left = 'style="text-align: left; vertical-align: top"'
     rows = "".join(f"<tr><th {left}>{name}</th><td {left}>{cell}</td></tr>" for name, cell in cells)
     return f'<table class="tex2jax_ignore mathjax_ignore">{rows}</table>'  # a $ in a name is not TeX
+
+
+def percentage(share: float | None) -> str:
+    return "-" if share is None else f"{share:.2%}"
+
+
+def group_lines(title: str, group_rates: Sequence[Any], last_rows: Mapping[str, Any]) -> list[str]:
+    """A table of each group's rates. Each of `last_rows` is a name with a share for some of the rates."""
+    rates = group_rates[0]._fields[2:]
+    rows = [[title, "rows", *rates]]
+    rows += [[printable(own.group), f"{own.rows:,.10g}", *map(percentage, own[2:])] for own in group_rates]
+    for name, shares in last_rows.items():
+        if shares:
+            rows.append([name, "", *(percentage(shares[rate]) if rate in shares else "" for rate in rates)])
+    return aligned(rows)
+
+
+def _groups(result: Any) -> str:
+    if not result.group_rates:
+        return ""
+    last_rows = {"disparity": result.disparity, "limit": result.max_disparity}
+    return "\n".join(group_lines("training rows by group", result.group_rates, last_rows))
 
 
 def _cost(tally: Any) -> str:

@@ -187,10 +187,18 @@ class Problem:
         """The same problem with some fields of its `SideConstraints` replaced."""
         return self.restated(constraints=replace(self.constraints, **changes))
 
-    def with_max_disparity(self, max_disparity: Mapping[str, float] | None) -> "Problem":
-        """The same problem with other limits on the disparity between its groups, or with none."""
+    def with_max_disparity(
+        self, max_disparity: Mapping[str, float] | None, *, is_fold: bool = False
+    ) -> "Problem":
+        """The same problem with other limits on the disparity between its groups, or with none.
+
+        A group that lacks a limited rate is refused, unless the problem `is_fold`. The rows of a fold may
+        miss a small group by chance, and the limit then holds between the other groups.
+        """
         most = read_max_disparity(max_disparity, self.groups is not None)
-        limits = self.groups.limits(self.y, self.labels, most) if self.groups else None
+        if self.groups and not is_fold:
+            self.groups.require_rates(most, self.y, self.labels)
+        limits = self.groups.limits(self.y, most) if self.groups else None
         return self.constrained(limits=limits).restated(max_disparity=most)
 
     def part(self, rows: Ints | slice = slice(None), max_features: int | None = None) -> "Problem":

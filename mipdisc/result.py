@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from mipdisc.arrays import Label
+from mipdisc.disparity import GroupRates
 from mipdisc.display import result_html, result_text
 from mipdisc.rule.base import BaseRule
 
@@ -75,6 +76,10 @@ class Result:
         classes: The mistakes by true class, in the order of the problem's labels. Each has a `label`,
             `rows`, `misclassified` and `errors`.
         leaves: The mistakes at each leaf of the rule, in the order of its `leaf_labels`.
+        group_rates: For each group of `sensitive_features`, its `group`, `rows`, `fpr`, `fnr`, `error` and
+            `selection` on the training rows, recounted from the rule.
+        disparity: For each of those four rates, the largest in a group minus the smallest, or None.
+        max_disparity: The limits that were set on `disparity`, or None.
         solver: The solver that ended the run. `formulation`, `warm_mode` and `nodes` say how it ran.
         model_size: The `variables`, `integers` and `constraints` of the first model that was solved.
         certified: Whether a certificate that was asked for proves `lower_bound`; None if none was.
@@ -95,6 +100,9 @@ class Result:
     model_bound: float | None = None
     classes: tuple[Tally, ...] = ()
     leaves: tuple[Tally, ...] = ()
+    group_rates: tuple[GroupRates, ...] = ()
+    disparity: dict[str, float] | None = None
+    max_disparity: dict[str, float] | None = None
     solver: str | None = None
     formulation: str | None = None
     warm_mode: str | None = None
@@ -120,6 +128,6 @@ class Result:
 def _plain(value: Any) -> Any:
     if isinstance(value, BaseRule):
         return value.to_dict()
-    if isinstance(value, Tally | Moment | ModelSize):
+    if isinstance(value, Tally | Moment | ModelSize | GroupRates):
         return value._asdict()
     return [_plain(item) for item in value] if isinstance(value, tuple) else value

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from mipdisc.arrays import Floats, Ints, Table
+from mipdisc.disparity import GroupRates, Groups, disparities, rates_by_group
 from mipdisc.errors import InputError
 
 if TYPE_CHECKING:
@@ -50,6 +51,8 @@ class Scores:
             None if no fold holds two classes.
         fold_accuracies: The accuracy in each fold.
         accuracy_sd: Their standard deviation; None if there is one fold.
+        group_rates: The rates of each group of `sensitive_features`, as in `Result`.
+        disparity: For each rate, the largest in a group minus the smallest; None without groups.
     """
 
     accuracy: float
@@ -58,6 +61,8 @@ class Scores:
     confusion: list[list[int]]
     auc: float | None = None
     fold_accuracies: tuple[float, ...] = field(default=(), repr=False)
+    group_rates: tuple[GroupRates, ...] = field(default=(), repr=False)
+    disparity: dict[str, float] | None = None
 
     @property
     def accuracy_sd(self) -> float | None:
@@ -65,6 +70,7 @@ class Scores:
 
     def to_dict(self) -> dict[str, Any]:
         scores = {name: getattr(self, name) for name in Scores.__dataclass_fields__}
+        scores["group_rates"] = [own._asdict() for own in self.group_rates]
         return scores | {"fold_accuracies": list(self.fold_accuracies), "accuracy_sd": self.accuracy_sd}
 
 
@@ -162,7 +168,13 @@ def run_folds(
 
 
 def scores_of(
-    truth: Ints, costs: Floats, tests: Sequence[Ints], guesses: Sequence[Guess], counts: Floats | None = None
+    truth: Ints,
+    costs: Floats,
+    tests: Sequence[Ints],
+    guesses: Sequence[Guess],
+    counts: Floats | None = None,
+    *,
+    groups: Groups | None = None,
 ) -> Scores:
     """Pool the guesses for each fold's held-out rows. Folds share no scale, so their AUCs are averaged.
 
@@ -172,6 +184,7 @@ def scores_of(
         tests: The held-out rows of each fold.
         guesses: The guess for each fold.
         counts: How many rows each row stands for in the other scores; by default 1.
+        groups: The groups whose rates to give, where there are two classes.
     """
     counts = np.ones(len(truth)) if counts is None else counts
     rows, said = np.concatenate(tests), np.concatenate([guess.classes for guess in guesses])
@@ -179,7 +192,12 @@ def scores_of(
     confusion = np.bincount(labels * truth[rows] + said, counts[rows], labels**2).reshape(labels, labels)
     present = confusion.any(axis=1)
     areas = [_auc(truth[test], guess.leanings, counts[test]) for test, guess in pairs if np.ptp(truth[test])]
+    by_group = (
+        groups.take(rows).confusions(truth[rows] == 1, truth[rows] != said, costs[rows]) if groups else {}
+    )
     return Scores(
+        group_rates=rates_by_group(by_group),
+        disparity=disparities(by_group) if by_group else None,
         accuracy=float(confusion.trace() / confusion.sum()),
         balanced_accuracy=float(np.mean(confusion.diagonal()[present] / confusion.sum(axis=1)[present])),
         errors=float(costs[rows][truth[rows] != said].sum()),

@@ -32,6 +32,7 @@ def fit_card(
     confidence: float | None = None,
     positive: Label | None = None,
     sensitive_features: Any = None,
+    max_disparity: Mapping[str, float] | None = None,
     start: Card | None = None,
     add_lines: int = 0,
     keep_points: bool = False,
@@ -70,6 +71,7 @@ def fit_card(
         positive: The event, which is the label that points and risks count towards. By default it is 1, yes
             or true, or else the label that sorts last.
         sensitive_features: A group for each row. The result then has the rates of each group.
+        max_disparity: The most by which two groups may differ in a rate in training, as for `Problem`.
         start: A card whose lines are kept. Its points, cut-off and risks are fitted anew, with the costs,
             caps and signs that it remembers unless others are given.
         add_lines: The most lines to add to those of `start`.

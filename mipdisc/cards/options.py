@@ -28,6 +28,7 @@ class CardOptions:
     missing: str | None = None
     class_weight: Mapping[Label, float] | str | None = None
     max_error_rate: Mapping[Label, float] | None = None
+    max_disparity: Mapping[str, float] | None = None
     min_sensitivity: float | None = None
     min_specificity: float | None = None
     confidence: float | None = None
@@ -139,14 +140,15 @@ def _with_start(options: CardOptions) -> CardOptions:
     has_caps = any(
         cap is not None for cap in (options.max_error_rate, options.min_sensitivity, options.min_specificity)
     )
-    asks_anew = has_caps or options.class_weight is not None or options.confidence is not None
+    others = (options.class_weight, options.confidence, options.max_disparity)
+    asks_anew = has_caps or any(option is not None for option in others)
     remembered: dict[str, Any] = {
         "class_weight": origin.class_weight,
         "signs": origin.signs,
         "missing": origin.missing,
     }
     if options.cutoff is None:  # a cut-off that the user names replaces the caps that chose the old one
-        remembered["confidence"] = origin.confidence
+        remembered |= {"confidence": origin.confidence, "max_disparity": origin.max_disparity}
         remembered["max_error_rate"] = None if has_caps else origin.max_error_rate
     try:
         taken: dict[str, Any] = {

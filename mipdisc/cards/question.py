@@ -14,14 +14,15 @@ from mipdisc.cards.columns import Source, read_sources, sources_of_card
 from mipdisc.cards.options import CardOptions
 from mipdisc.column_kinds import Judgement
 from mipdisc.costs import by_class, sample_weights
+from mipdisc.disparity import MOST_GROUPS, Groups, read_max_disparity
 from mipdisc.display import counted
 from mipdisc.encoding import as_frame, require_within_limits
 from mipdisc.errors import InputError
-from mipdisc.problem import Problem, one_per_row
+from mipdisc.problem import Problem, group_of_each_row, one_per_row
+from mipdisc.rates import MISSING_GROUP
 from mipdisc.rule.card import Card, Origin
 
 MOST_COUNTED = 10**9  # whole weights that add up to this or more are amounts, and not counts of rows
-MOST_GROUPS = 100
 _SIGNS: dict[object, int] = {1: 1, "+": 1, -1: -1, "-": -1}
 _EVENT_WORDS = {"1", "1.0", "yes", "y", "true", "t", "positive"}
 _OTHER_WORDS = {"0", "0.0", "-1", "-1.0", "no", "n", "false", "f", "negative"}
@@ -64,6 +65,7 @@ class CardQuestion:
     omitted: Omissions
     target: str | None
     weight_column: str | None
+    group_column: str | None
 
     @classmethod
     def of(
@@ -85,14 +87,13 @@ class CardQuestion:
         usable = frame.iloc[rows].drop(columns=list(options.forbid))
         own = sources_of_card(options.start, usable) if options.start else {}
         sources, left_out = read_sources(usable, options.force, own)
+        members = None if groups is None else group_of_each_row(groups, frame)
         question = cls(
             sources=sources,
             y=events,
             sample_weight=weights[rows],
             row_numbers=rows,
-            groups=None
-            if groups is None
-            else one_per_row("sensitive_features", groups, frame).to_numpy()[rows],
+            groups=None if members is None else members.to_numpy(dtype=object)[rows],
             labels=labels,
             names=tuple(frame.columns),
             options=options,
@@ -101,19 +102,33 @@ class CardQuestion:
             omitted=Omissions(len(frame), len(frame) - len(labelled.X), 0, left_out),
             target=_name_of(y),
             weight_column=_name_of(sample_weight),
+            group_column=_name_of(groups),
         )
         if question.groups is not None and (count := len(pd.unique(question.groups))) > MOST_GROUPS:
             raise InputError(
                 f"there are {count:,} groups, past the limit of {MOST_GROUPS}: join them into bands"
             )
         question = question._without_gaps() if options.missing == "drop" else question
+        if members is not None and options.max_disparity:  # this counts the groups that lost all their rows
+            weighed = np.bincount(question.row_numbers, question.sample_weight, len(frame))
+            is_event = np.bincount(question.row_numbers, question.y, len(frame)) > 0
+            most = read_max_disparity(options.max_disparity, has_groups=True)
+            Groups.of(members, weighed).require_rates(most, is_event, labels)
         _ = question.problem  # it checks the costs and the caps
         return question
+
+    @property
+    def weighted_groups(self) -> Groups | None:
+        """The groups, in which the rows without one are a group of their own."""
+        if self.groups is None:
+            return None
+        members = np.where(pd.isna(self.groups), MISSING_GROUP, self.groups)
+        return Groups.of(pd.Series(members, dtype=object), self.sample_weight)
 
     @cached_property
     def problem(self) -> Problem:
         """The rows' classes, costs and limits. Its one feature is a placeholder."""
-        return Problem(
+        problem = Problem(
             np.zeros((len(self.y), 1)),
             np.array(self.labels, dtype=object)[self.y.astype(int)],
             sample_weight=self.sample_weight,
@@ -121,6 +136,10 @@ class CardQuestion:
             positive=self.labels[1],
             max_error_rate=dict(zip(self.labels, self.caps, strict=True)),
         )
+        if self.options.max_disparity is None:
+            return problem
+        grouped = problem.restated(groups=self.weighted_groups)
+        return grouped.with_max_disparity(self.options.max_disparity, is_fold=True)  # `of` checked the groups
 
     @property
     def has_whole_counts(self) -> bool:
@@ -157,6 +176,8 @@ class CardQuestion:
             confidence=options.confidence and float(options.confidence),
             signs=signs or None,
             missing=options.missing,
+            group_column=self.group_column if self.problem.max_disparity else None,
+            max_disparity=[list(pair) for pair in self.problem.max_disparity.items()] or None,
         )
 
     def take(self, rows: Ints, sample_weight: Floats | None = None) -> "CardQuestion":
@@ -191,6 +212,8 @@ class CardQuestion:
         whole = np.ones(len(self.y), dtype=bool)
         for name in names:
             whole &= ~pd.isna(self.sources[name].values)
+        if self.groups is not None and options.max_disparity:
+            whole &= ~pd.isna(self.groups)
         if len(np.unique(self.y[whole])) < 2:
             raise InputError(
                 "dropping the rows with a missing value leaves fewer than two classes: keep them"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mipdisc.cards.amounts import cost_text
 from mipdisc.cards.figures import FOR_NEW_ROWS, CardFigures
+from mipdisc.disparity import RATE_NAMES, disparities
 from mipdisc.display import counted, printable
 from mipdisc.rates import Confusion, Rate
 
@@ -99,7 +100,12 @@ def group_tables(result: CardFigures) -> Iterator[TextTable]:
             for group, own in groups.items()
         ]
         if rows:
-            yield TextTable(f"Groups on {where}", headings, rows)
+            gaps = disparities(groups)
+            limited = [
+                f"{100 * gaps[rate]:.2f} points in {RATE_NAMES[rate]}" for rate in result.max_disparity or ()
+            ]
+            note = f"The groups differ by {', and by '.join(limited)}." if limited else ""
+            yield TextTable(f"Groups on {where}", headings, rows, note)
 
 
 def alternatives_table(result: CardFigures) -> TextTable:

@@ -8,6 +8,7 @@ from mipdisc.cards.amounts import cost_text
 from mipdisc.cards.cutoff import USEFUL_SHARE, CutoffRule
 from mipdisc.cards.question import CardQuestion
 from mipdisc.column_kinds import Kind, gap_word_warning
+from mipdisc.disparity import RATE_NAMES
 from mipdisc.display import counted
 from mipdisc.rule.card import Card
 
@@ -51,6 +52,8 @@ def _of_errors(question: CardQuestion) -> Iterator[str]:
                 else "in training"
             )
             yield f"At most {100 * cap:g}% of class {label} may be wrong {where}."
+    for rate, limit in question.problem.max_disparity.items():
+        yield f"The groups' {RATE_NAMES[rate]}s may differ by at most {100 * limit:g} points in training."
 
 
 def _of_lines(question: CardQuestion) -> Iterator[str]:

@@ -6,7 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import mipdisc
-from mipdisc.cli.flags import ConstraintFlags, DataFlags, Json, LayoutFlags, Quiet, flag, switch
+from mipdisc.cli.flags import (
+    ConstraintFlags,
+    DataFlags,
+    Group,
+    Json,
+    LayoutFlags,
+    MaxDisparity,
+    Quiet,
+    flag,
+    switch,
+)
 from mipdisc.cli.output import holding_warnings, report, require_outputs, say
 from mipdisc.cli.progress import RunProgress, status_line
 from mipdisc.errors import InputError, import_extra
@@ -69,7 +79,8 @@ def card(
     ] = None,
     force: Annotated[list[str] | None, flag("A,B", "Columns that must have a line.")] = None,
     forbid: Annotated[list[str] | None, flag("A,B", "Columns that must have none.")] = None,
-    group: Annotated[str | None, flag("COLUMN", "Give the rates of each group of this column.")] = None,
+    group: Group = None,
+    max_disparity: MaxDisparity = None,
     earlier: Annotated[
         Path | None, flag("CARD.json", "Keep this card's lines, and refit it.", "--from")
     ] = None,
@@ -85,6 +96,7 @@ def card(
     """Make a scorecard of a few lines from a raw table."""
     from mipdisc.cli.inputs import named_columns
     from mipdisc.cli.pictures import SUFFIXES
+    from mipdisc.tables.values import read_features
 
     require_outputs({"--save": save, "--report": page, "--plot": plot}, data.table)
     require_outputs({"--report": page, "--plot": plot}, earlier)  # --save may replace the earlier card
@@ -96,18 +108,20 @@ def card(
     start = _start(earlier, remove_line or ())
     missing, data = data.missing or None, _as_remembered(data, start)
     data = replace(data, drop=[*(data.drop or ()), *(forbid or ())])
-    labelled = _read(data, layout, ConstraintFlags(signs=signs, max_error_rate=max_error_rate))
+    group = group or (start and start.origin and start.origin.group_column)
+    constraints = ConstraintFlags(
+        signs=signs, max_error_rate=max_error_rate, group=group, max_disparity=max_disparity
+    )
+    labelled = _read(data, layout, constraints)
     forced, forbidden = named_columns(labelled.sheet, force), named_columns(labelled.sheet, forbid)
+    groups = labelled.options["sensitive_features"]
+    if (
+        groups is not None and groups.name in forced
+    ):  # the groups are on a card only if the user asks for that
+        labelled.X[groups.name] = read_features(labelled.sheet, [groups.name])[groups.name]
     if absent := [name for name in forced if name not in labelled.X]:
         raise InputError(f"column {absent[0]!r} is forced, but is the target or is left out by another flag")
     arguments = _arguments(labelled, start, forbidden)
-    if group is not None:
-        wanted = [
-            *forced,
-            *named_columns(labelled.sheet, data.features),
-            *(start.used_columns if start else ()),
-        ]
-        arguments |= _grouped(labelled, arguments["X"], labelled.sheet.find(group), wanted)
     arguments["X"][forbidden] = None  # they were not read, since their cells may be anything
     with holding_warnings(), status_line(quiet) as show:
         result = mipdisc.fit_card(
@@ -191,7 +205,15 @@ def _arguments(labelled: "LabelledTable", start: "Card | None", forbidden: Seque
         elif cells.dtype == float and cells.dropna().isin((0, 1)).all():
             is_worded = sheet.texts(name)[cells.notna()].str.strip().str.isalpha().all()  # true and false
             X[name] = cells.astype("boolean") if is_worded else cells
-    names = ("sample_weight", "class_weight", "positive", "signs", "max_error_rate")
+    names = (
+        "sample_weight",
+        "class_weight",
+        "positive",
+        "signs",
+        "max_error_rate",
+        "sensitive_features",
+        "max_disparity",
+    )
     arguments = {name: labelled.options[name] for name in names}
     arguments |= {"X": X, "y": labelled.y.rename(labelled.target), "signs": arguments["signs"] or None}
     if start is None:
@@ -209,13 +231,3 @@ def _arguments(labelled: "LabelledTable", start: "Card | None", forbidden: Seque
             arguments[name] = {labels.get(label, label): value for label, value in arguments[name].items()}
     positive = labels.get(arguments["positive"], arguments["positive"])
     return arguments | {"y": arguments["y"].astype(object).map(labels), "positive": positive}
-
-
-def _grouped(labelled: "LabelledTable", X: Any, name: str, wanted: Sequence[str]) -> dict[str, Any]:
-    """The groups, and the table without their column, unless the user asks for that column on the card."""
-    from mipdisc.tables.values import read_features
-
-    if name == labelled.target:
-        raise InputError(f"column {name!r} cannot be both --target and --group")
-    groups = read_features(labelled.sheet, [name], [name])[name]
-    return {"X": X if name in wanted else X.drop(columns=name, errors="ignore"), "sensitive_features": groups}

@@ -92,9 +92,9 @@ def evaluate(
         reading = DataFlags(
             features=data.features, drop=data.drop, categorical=data.categorical, positive=data.positive
         )
-        _refuse_fitting_flags(folds, reading, constraints, model, start, solve)
+        _refuse_fitting_flags(folds, reading, replace(constraints, group=None), model, start, solve)
         saved = mipdisc.Rule.load(rule)
-        labelled = read_for_scoring(data, layout, saved)
+        labelled = read_for_scoring(data, layout, saved, constraints.group)
         scores = mipdisc.evaluate(labelled.X, labelled.y, rule=saved, baselines=baselines, **labelled.options)
     else:
         if solve.family == "card":

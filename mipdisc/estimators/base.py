@@ -127,6 +127,16 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return X if reset else X.set_axis(names, axis=1)
 
 
+class GroupAwareClassifier(RuleClassifier):
+    """A classifier that can limit the disparity between groups."""
+
+    max_disparity: Mapping[str, float] | None = None  # for an estimator that was pickled by version 0.1
+
+    def fit(self, X: Table, y: Any, sample_weight: Any = None, *, sensitive_features: Any = None) -> Self:
+        """`sensitive_features` names each row's group. Predicting does not need the groups."""
+        return self._fit_copy(X, y, sample_weight, sensitive_features=sensitive_features)
+
+
 def _is_raw_array(X: Table) -> bool:
     """Whether an array or a list of rows holds cells that a conversion to floats would refuse or alter."""
     if not isinstance(X, list | tuple) and not (isinstance(X, np.ndarray) and X.dtype.kind in "OU"):

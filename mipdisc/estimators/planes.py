@@ -8,7 +8,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mipdisc.arrays import Floats, Label, Table
-from mipdisc.estimators.base import ClassWeight, Options, RuleClassifier, keep_arguments
+from mipdisc.estimators.base import ClassWeight, GroupAwareClassifier, Options, RuleClassifier, keep_arguments
 from mipdisc.rule import Plane
 from mipdisc.rule.machine import LinearMachine
 
@@ -48,7 +48,7 @@ class _TwoClassClassifier(_PlanesClassifier):
         return tags
 
 
-class HyperplaneClassifier(_PlanesClassifier):
+class HyperplaneClassifier(GroupAwareClassifier, _PlanesClassifier):
     """The hyperplane with the fewest weighted errors on the training rows, under any side constraints.
 
     With three or more classes it is the linear machine, and `coef_` and `intercept_` have a row for each.
@@ -65,6 +65,7 @@ class HyperplaneClassifier(_PlanesClassifier):
         signs: Mapping[str, int | str] | None = None,
         integer_weights: int | None = None,
         max_error_rate: Mapping[Label, float] | None = None,
+        max_disparity: Mapping[str, float] | None = None,
         class_weight: ClassWeight = None,
         missing: str = "refuse",
         formulation: str | None = None,

@@ -16,13 +16,13 @@ from mipdisc.cards.question import CardQuestion
 from mipdisc.cards.run import CardRun
 from mipdisc.encoding import Column
 from mipdisc.errors import MipdiscWarning
-from mipdisc.estimators.base import ClassWeight, RuleClassifier, keep_arguments
+from mipdisc.estimators.base import ClassWeight, GroupAwareClassifier, keep_arguments
 from mipdisc.result import Result
 from mipdisc.rule.card import Card, Risk
 from mipdisc.timed_run import timed_run
 
 
-class ScorecardClassifier(RuleClassifier):
+class ScorecardClassifier(GroupAwareClassifier):
     """A card of at most `lines` conditions with whole points, from a raw table. See `fit_card`.
 
     `rule_` is a `Card` and `result_` a `CardResult`, which has hold-out figures if `folds` is 2 or more.
@@ -48,6 +48,7 @@ class ScorecardClassifier(RuleClassifier):
         positive: Label | None = None,
         class_weight: ClassWeight = None,
         max_error_rate: Mapping[Label, float] | None = None,
+        max_disparity: Mapping[str, float] | None = None,
         min_sensitivity: float | None = None,
         min_specificity: float | None = None,
         confidence: float | None = None,
@@ -107,10 +108,12 @@ class ScorecardClassifier(RuleClassifier):
             (), int(not risk), (classes[0], classes[1]), (Risk(0, 0, risk, risk),), tuple(map(Column, names))
         )
 
-    def _run(self, X: Table, y: Any, sample_weight: Any = None, **given: Any) -> Result:
+    def _run(
+        self, X: Table, y: Any, sample_weight: Any = None, sensitive_features: Any = None, **given: Any
+    ) -> Result:
         options = CardOptions.of(**given)
         with timed_run(options.time_limit, None, options.jobs) as deadline:
-            run = CardRun.of(CardQuestion.of(X, y, options, sample_weight), deadline)
+            run = CardRun.of(CardQuestion.of(X, y, options, sample_weight, sensitive_features), deadline)
             self._unfinished = None if options.heuristic_only or run.made.search else run
             return run.result(deadline, with_bound=False)
 

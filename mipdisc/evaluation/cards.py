@@ -19,6 +19,8 @@ from mipdisc.result import Result
 from mipdisc.timed_run import timed_run
 from mipdisc.validation import Fold, Guess
 
+BY_ROW = ("sample_weight", "sensitive_features")
+
 
 @dataclass(frozen=True)
 class CardFitter:
@@ -29,16 +31,17 @@ class CardFitter:
 
     @classmethod
     def of(cls, frame: pd.DataFrame, y: Any, given: dict[str, Any], baselines: bool) -> "CardFitter":
-        options = {name: value for name, value in given.items() if name not in ("family", "sample_weight")}
+        options = {name: value for name, value in given.items() if name not in ("family", *BY_ROW)}
         if unknown := options.keys() - (OPTION_NAMES - {"alternatives"}):
             raise InputError(f"{min(unknown)} is no option of a card that evaluate can use")
         checked = CardOptions.of(folds=0, **options)
-        return cls(CardQuestion.of(frame, y, checked, given.get("sample_weight")), baselines)
+        return cls(CardQuestion.of(frame, y, checked, *map(given.get, BY_ROW)), baselines)
 
     @property
     def problem(self) -> Problem:
         """The classes and costs of the rows that are used, with their places in the user's table."""
-        return self.question.problem.restated(row_numbers=self.question.row_numbers)
+        question = self.question
+        return question.problem.restated(row_numbers=question.row_numbers, groups=question.weighted_groups)
 
     def run_fold(self, fold: Fold) -> tuple[Result, dict[str, Guess]]:
         train, test = self.question.take(fold.train), self.question.take(fold.test)

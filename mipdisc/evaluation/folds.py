@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
 from mipdisc.arrays import Floats, Ints, Table
+from mipdisc.disparity import Groups
 from mipdisc.display import counted
 from mipdisc.encoding import as_frame, encode, read_column
 from mipdisc.errors import InputError, MipdiscWarning, require_whole
@@ -52,7 +53,7 @@ def evaluate(
         baselines: Whether to score RLP, logistic regression, CART and the majority class too.
         progress: Called with the number of folds that are done, and the number of folds.
         options: Those of `fit` and `Problem`. `time_limit` is for each fold. With `family="card"`, they are
-            those of `fit_card`.
+            those of `fit_card`. With `sensitive_features`, the scores include each group's held-out rates.
     """
     began = time.monotonic()
     _refuse_shared_state(X, y, options)
@@ -76,7 +77,9 @@ def evaluate(
     _warn_of_folds(results)
     tests = [test for _, test in splits]
     scores = {
-        method: scores_of(whole.classes, whole.weights, tests, [guess[method] for guess in guesses])
+        method: scores_of(
+            whole.classes, whole.weights, tests, [guess[method] for guess in guesses], groups=whole.groups
+        )
         for method in guesses[0]
     }
     return Evaluation(
@@ -96,7 +99,7 @@ class _FoldFitter:
     frame: pd.DataFrame
     labels: pd.Series
     sample_weight: Floats
-    sensitive_features: pd.Series | None
+    groups: Groups | None
     problem_options: dict[str, Any]
     fit_options: dict[str, Any]
     baselines: bool
@@ -117,14 +120,14 @@ class _FoldFitter:
                 frame[column.name] = pd.Categorical(cells, column.categories, ordered=signed)
         labels = pd.Series(whole.labels, dtype=object).iloc[whole.classes]
         stated.pop("sensitive_features", None)
-        members = whole.groups and pd.Series(whole.groups.names, dtype=object).iloc[whole.groups.codes]
-        return cls(frame, labels, weights[whole.row_numbers], members, stated, fit, baselines)
+        return cls(frame, labels, weights[whole.row_numbers], whole.groups, stated, fit, baselines)
 
     def problem(self, rows: Ints) -> Problem:
-        weights, options = self.sample_weight[rows], self.problem_options
-        if self.sensitive_features is not None:
-            options = options | {"sensitive_features": self.sensitive_features.iloc[rows]}
-        return Problem(self.frame.iloc[rows], self.labels.iloc[rows], sample_weight=weights, **options)
+        weights, options = self.sample_weight[rows], dict(self.problem_options)
+        max_disparity = options.pop("max_disparity", None)
+        problem = Problem(self.frame.iloc[rows], self.labels.iloc[rows], sample_weight=weights, **options)
+        grouped = problem.restated(groups=self.groups and self.groups.take(rows))
+        return grouped.with_max_disparity(max_disparity, is_fold=True)
 
     def run_fold(self, fold: Fold) -> tuple[Result, dict[str, Guess]]:
         """The fold's result, and what each method says of the held-out rows."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mipdisc.arrays import Label
-from mipdisc.display import aligned, amount, counted, printable, text_html
+from mipdisc.display import aligned, amount, counted, group_lines, percentage, printable, text_html
 from mipdisc.result import Result
 from mipdisc.validation import Scores
 
@@ -61,7 +61,15 @@ class Evaluation(Scores):
             for true, said in np.ndindex(len(labels), len(labels)):
                 counts = (str(scores.confusion[true][said]) for scores in methods)
                 rows.append([f"class {labels[true]}, predicted {labels[said]}", *counts])
+        for rate in self.disparity or ():
+            shares = ((scores.disparity or {}).get(rate) for scores in methods)
+            rows.append([f"disparity in {rate}", *map(percentage, shares)])
         lines = aligned(rows)
+        if self.group_rates:
+            lines += [
+                "",
+                *group_lines(f"{heads[0]} by group", self.group_rates, {"disparity": self.disparity}),
+            ]
         if len(labels) > 2:
             cells = [[label, *map(str, row)] for label, row in zip(labels, self.confusion, strict=True)]
             lines += ["", *aligned([["class \\ predicted", *labels], *cells])]

@@ -10,12 +10,13 @@ import pandas as pd
 
 from mipdisc.arrays import Floats, Ints, Label, Table
 from mipdisc.costs import sample_weights, times_class_weights
+from mipdisc.disparity import Groups
 from mipdisc.display import counted
 from mipdisc.encoding import as_frame, one_form_each, read_column
 from mipdisc.errors import InputError, MipdiscWarning, require_choice
 from mipdisc.evaluation.guesses import majority_guess, rule_guess
 from mipdisc.evaluation.report import Evaluation
-from mipdisc.problem import MAX_CLASSES, in_order, one_per_row, require_labelled
+from mipdisc.problem import MAX_CLASSES, group_of_each_row, in_order, one_per_row, require_labelled
 from mipdisc.rule.base import BaseRule
 from mipdisc.rule.card import Card
 from mipdisc.validation import scores_of
@@ -30,6 +31,7 @@ def evaluate_rule(
     sample_weight: Any = None,
     class_weight: Mapping[Label, float] | str | None = None,
     missing: str = "refuse",
+    sensitive_features: Any = None,
     **others: Any,
 ) -> Evaluation:
     """The rows need not hold every class. Only the rule's own medians fill their gaps; a card needs none."""
@@ -42,8 +44,9 @@ def evaluate_rule(
     if sample_weight is not None:
         costs = sample_weights(one_per_row("sample_weight", sample_weight, frame))
     scored = costs > 0
+    members = None if sensitive_features is None else group_of_each_row(sensitive_features, frame)
     if missing == "drop":
-        scored &= target.notna().to_numpy()
+        scored &= (target.notna() & (members is None or members.notna())).to_numpy()
         for column in () if isinstance(rule, Card) else rule.columns:
             if column.name in rule.used_columns and column.name in frame:
                 scored &= read_column(frame[column.name], column).notna().to_numpy()
@@ -57,12 +60,17 @@ def evaluate_rule(
     labels = _labels(rule, target)
     truth = np.array([labels.index(label) for label in target.unique()])[pd.factorize(target)[0]]
     weights = _weights(costs[scored], truth, labels, class_weight)
+    if members is not None and len(labels) > 2:
+        raise InputError(f"sensitive_features is for two classes, and there are {len(labels)}")
+    groups = None if members is None else Groups.of(members[scored], costs[scored])
     rows = [np.arange(len(truth))]
     majority = majority_guess(np.bincount(truth, weights, len(labels)).astype(float), len(truth))
     return Evaluation(
-        **vars(scores_of(truth, weights, rows, [rule_guess(rule, labels, frame)])),
+        **vars(scores_of(truth, weights, rows, [rule_guess(rule, labels, frame)], groups=groups)),
         labels=labels,
-        baselines={"majority": scores_of(truth, weights, rows, [majority])} if baselines else {},
+        baselines={"majority": scores_of(truth, weights, rows, [majority], groups=groups)}
+        if baselines
+        else {},
         seconds=time.monotonic() - began,
         results=(),
         held_out=(np.flatnonzero(scored).tolist(),),

@@ -45,7 +45,7 @@ class Risk(NamedTuple):
 class Origin(NamedTuple):
     """What a card was made for. A refit takes from here whatever it is not told anew.
 
-    `class_weight`, `max_error_rate` and `signs` are lists of pairs, since a key in JSON can only be text.
+    The costs, caps, signs and limits are lists of pairs, since a key in JSON can only be text.
     """
 
     target: str | None = None
@@ -55,6 +55,8 @@ class Origin(NamedTuple):
     confidence: float | None = None
     signs: list[list[Any]] | None = None
     missing: str | None = None
+    group_column: str | None = None  # of the groups that `max_disparity` compares
+    max_disparity: list[list[Any]] | None = None
 
 
 class Entry(NamedTuple):

@@ -12,6 +12,7 @@ import numpy as np
 from mipdisc.arrays import Label, Mask
 from mipdisc.bounds import Bound, closes, proves, true_bound
 from mipdisc.deadline import Deadline
+from mipdisc.disparity import disparities, rates_by_group
 from mipdisc.errors import MipdiscWarning
 from mipdisc.families.planes import OnePlane
 from mipdisc.problem import Problem
@@ -116,6 +117,8 @@ def conclude(problem: Problem, outcome: Outcome, log: RunLog) -> Result:
         details["classes"] = tuple(
             _tally(problem, label, problem.classes == i, wrong) for i, label in enumerate(problem.labels)
         )
+        if by_group := problem.by_group(rule):
+            details |= {"group_rates": rates_by_group(by_group), "disparity": disparities(by_group)}
         objective = problem.objective(rule) if problem.prices else errors
         if not (proves(problem, objective, bound) if problem.prices else closes(errors, bound)):
             real = f"has the objective {objective:g}" if problem.prices else f"makes {errors:g} errors"
@@ -142,6 +145,7 @@ def conclude(problem: Problem, outcome: Outcome, log: RunLog) -> Result:
         misclassified=None if misclassified is None else int(misclassified),
         lower_bound=_tidy(OnePlane().least_errors(problem) if problem.prices else bound),
         status=status,
+        max_disparity=dict(problem.max_disparity) or None,
         seconds=log.elapsed,
         phases=dict(log.phases),
         history=tuple(moment._replace(bound=min(moment.bound, bound)) for moment in log.history),
