@@ -39,9 +39,10 @@ def violated_conflicts(rows: Floats, values: Floats, most: int, rng: np.random.G
     found = [] if first is None else [np.sort(held[first])]
     if most > len(found) and len(open_rows):
         candidates, own = rows[open_rows], values[open_rows]
-        if direction is None:
-            direction = np.linalg.lstsq(candidates * (1 - own)[:, None], 1 - own)[0]
-        wrong = np.flatnonzero(candidates @ direction <= 0)
+        guide = (
+            np.linalg.lstsq(candidates * (1 - own)[:, None], 1 - own)[0] if direction is None else direction
+        )
+        wrong = np.flatnonzero(candidates @ guide <= 0)
         targets = wrong[np.argsort(own[wrong], kind="stable")[: 2 * most]]
         costs = own + rng.uniform(0.001, 0.01, len(own))
         found += [open_rows[conflict] for conflict in find_conflicts(candidates, targets, costs)]

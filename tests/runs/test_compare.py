@@ -68,9 +68,21 @@ def test_every_model_gets_the_users_constraints(solver):
     runs = compare({"t": (X, y)}, models, solver, ["cold", "cutoff"], constrain=against_the_trend)
     assert {*runs["errors"], *runs["model_bound"]} == {best}
     assert best > brute.best_plane(X, y)
-    assert {*zip(runs["status"], runs["lower_bound"], strict=True)} == {("optimal_for_model", 0)}
+    assert list(runs["lower_bound"]) == [best, best, 0, 0]  # a model with a margin gives no true bound
     assert list(runs["warm_mode_used"]) == ["", "cutoff"] * 2
     assert (runs["root_bound"] <= best).all()
+
+
+def test_the_builtin_solver_gets_the_users_constraints_too():
+    def first_row_is_right(model):
+        model.mine = pyo.Constraint(expr=model.wrong[row] == 0)
+
+    row = int(np.flatnonzero(TABLES["t"].wrong(mipdisc.fit(X, Y).rule))[0])
+    best = brute.best_plane(X, Y, 1 + 99 * (np.arange(len(Y)) == row))
+    runs = compare(TABLES, "strong", ["builtin", "highs"], constrain=first_row_is_right)
+    assert runs[["errors", "best_known"]].to_numpy().tolist() == [[best, best]] * 2
+    assert runs["lower_bound"].between(BEST, best).all()
+    assert (runs["seconds_to_best"] < runs["seconds"]).all()
 
 
 def test_a_rule_that_no_constraint_has_seen_is_not_reported():
@@ -160,7 +172,6 @@ def test_a_file_of_other_runs_is_left_alone(tmp_path):
         ({"solver_options": {"mip_max_nodes": 1}}, "maps each solver"),
         ({"warm_modes": ["hot"]}, "unknown warm mode"),
         ({"constrain": "x0 == x1"}, "must be a function"),
-        ({"constrain": against_the_trend, "solvers": "builtin"}, "no model to constrain"),
         ({"workers": 0}, "workers"),
         ({"client": "tcp://host"}, "Dask client"),
         ({"seeds": []}, "empty"),
@@ -182,6 +193,7 @@ def test_the_measures_follow_from_the_rules_that_each_run_found():
     assert (plane["gap"], plane["model_gap"], search["gap"]) == (1, 0, 0)  # a margin's bound is no true one
     assert plane["root_gap"] == pytest.approx(1 - plane["root_bound"] / BEST)
     assert (baseline["root_gap"], np.isnan(baseline["primal_integral"])) == (pytest.approx(0, abs=1e-7), True)
+    assert (np.isnan(baseline["gap"]), baseline["best_known"]) == (True, baseline["model_objective"])
     assert (plane["solver_version"], search["solver_version"]) == (version("highspy"), mipdisc.__version__)
     assert plane["cpu_seconds"] > plane["seconds_build"] + 0.05  # the solver's process counts
     times, errors = np.array([step.split(":") for step in plane["incumbents"].split()], dtype=float).T

@@ -57,7 +57,7 @@ def formulation(name: str, **declared: Any) -> Callable[[Builder], Builder]:
                 return attach(model, link)
 
         by_name = isinstance(family, str) or not (family or builder.__module__.startswith("mipdisc."))
-        named = {"family": functools.partial(_family_named, family)} if by_name else {}
+        named: dict[str, Any] = {"family": functools.partial(_family_named, family)} if by_name else {}
         entry = register(Formulation(name, build, **declared | named))
         return cast(Builder, build)
 

@@ -27,7 +27,7 @@ from mipdisc.formulations.kit.side_constraints import (
 )
 from mipdisc.formulations.kit.snapshot import OURS, Snapshot
 from mipdisc.formulations.kit.wrong_sides import add_wrong_sides
-from mipdisc.rule import Rule
+from mipdisc.rule.base import BaseRule
 
 WRONG_SIDES = f"{OURS}wrong_sides"  # the block of the rows that the user's edits call for
 REAL_MARGIN = 1e-3  # well above big-M times the integrality tolerance of any solver
@@ -99,7 +99,7 @@ def proof_first(margin: float | None, share: float = 1.0) -> tuple[float, Margin
     return margin, Margin(margin), Scope.MODEL if margin else Scope.FAMILY
 
 
-def assign_wrong(model: Model, link: "Link", rule: Rule) -> Assignment:
+def assign_wrong(model: Model, link: "Link", rule: BaseRule) -> Assignment:
     """The default map from a rule to variables. It sets the binaries in `wrong`; an LP does the rest."""
     sample = link.sample
     for row, is_wrong in sample.by_row(sample.problem.wrong(rule)[sample.source]).items():

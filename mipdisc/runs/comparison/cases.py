@@ -200,9 +200,9 @@ def cases_of(
     for table, seed, variant, label, mode in itertools.product(
         problems, seeds, variants, solvers, warm_modes
     ):
-        if solvers[label].name == "builtin":  # it has no model, and one way to take a start
-            if variant.constrain:
-                raise InputError("the builtin solver has no model to constrain: name MIP solvers only")
+        if solvers[label].name == "builtin" and variant.constrain:  # it reads the constraints from a model
+            variant, mode = Variant(NO_MODEL, "strong", depth, {"cuts": False}, variant.constrain), "auto"
+        elif solvers[label].name == "builtin":  # it has no model, and one way to take a start
             variant, mode = Variant(NO_MODEL, None, depth, {}), "cold" if mode == "cold" else "auto"
         case = Case(table, problems[table], variant, label, solvers[label], mode, int(seed), limits)
         cases[case.key] = case

@@ -16,6 +16,7 @@ from mipdisc.runs.outcome import conclude
 from mipdisc.runs.plan import Choices, family_of, plan
 from mipdisc.runs.plan.request import START_SHARE
 from mipdisc.runs.question import Question, Settings
+from mipdisc.runs.solving import solve
 from mipdisc.runs.steps import run_steps
 from mipdisc.timed_run import timed_run
 
@@ -50,6 +51,10 @@ def fit_constrained(case: Case) -> Result:
     """The heuristic knows nothing of the constraints, so its rule is only a start, and never the answer."""
     problem, variant, limits = case.problem, case.variant, case.limits
     assert variant.name is not None
+    if case.solver.name == "builtin":
+        model = variant.model(problem, variant.builder_options)
+        shared = {"time_limit": limits["time_limit"], "threads": limits["jobs"], "gap": limits["gap"]}
+        return solve(model, "builtin", seed=case.seed, **shared)
     choices = Choices(
         depth=variant.depth, formulation=variant.name, model_options=variant.options, heuristic_only=True
     )
@@ -58,6 +63,8 @@ def fit_constrained(case: Case) -> Result:
     with timed_run(limits["time_limit"], None, limits["jobs"]) as deadline:
         question, start = Question(problem, family_of(problem, choices), settings), None
         if case.warm_mode != "cold":
-            start = run_steps(question, plan(question, choices), None, deadline.share(START_SHARE)).rule
+            with deadline.log.phase("heuristic"):  # unlogged, since its rules may break the constraints
+                turn = deadline.share(START_SHARE).unlogged()
+                start = run_steps(question, plan(question, choices), None, turn).rule
         engine = ConstrainedMip(variant.name, variant.builder_options, solver, variant=variant)
         return conclude(problem, engine.run(question, start, deadline), deadline.log)

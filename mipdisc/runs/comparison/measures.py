@@ -10,18 +10,15 @@ SAME = 1e-9  # a relative gap this small is rounding
 
 
 def relative_gap(value: float | None, bound: float | None) -> float | None:
-    """How far a bound is below a value, as a share of the larger of the two in size."""
+    """How far a bound is from a value, as a share of the larger of the two in size."""
     if value is None or bound is None or math.isinf(bound):
         return None
-    gap = (value - bound) / (max(abs(value), abs(bound)) or 1.0)
+    gap = abs(value - bound) / (max(abs(value), abs(bound)) or 1.0)
     return gap if gap > SAME else 0.0
 
 
 def incumbents_text(result: Result) -> str:
-    """Each better rule that a run found, as SECONDS:ERRORS.
-
-    A start that breaks the user's constraints can have fewer errors than the answer, and does not count.
-    """
+    """Each better rule that a run found, as SECONDS:ERRORS, down to the one that it returned."""
     if result.errors is None:
         return ""
     steps: dict[str, float] = {}
@@ -36,14 +33,24 @@ def add_measures(rivals: Sequence[Row], *, counts_errors: bool) -> None:
 
     The best value that any of them reached stands in for the optimum, so one more run can change them all.
     """
-    values = (row.get("errors" if counts_errors else "model_objective") for row in rivals)
+    for row in rivals:
+        if counts_errors and row.get("objective") is None:  # as in a row that version 0.1.0 saved
+            row["objective"], row["objective_bound"] = row.get("errors"), row.get("lower_bound")
+        elif not counts_errors and row.get("objective") == row.get("errors"):  # only the model knows a loss
+            row["objective"] = row["objective_bound"] = None
+        row["gap"] = relative_gap(row.get("objective"), row.get("objective_bound"))
+        row["model_gap"] = relative_gap(row.get("model_objective"), row.get("model_bound"))
+    if counts_errors and any(row["objective"] != row.get("errors") for row in rivals):
+        return  # `constrain` replaced the objective, and a row does not say whether that one is minimised
+    columns = ["objective"] if counts_errors else ["objective", "model_objective"]
+    values = (row.get(column) for row in rivals for column in columns)
     best = min((value for value in values if value is not None), default=None)
     for row in rivals:
-        row["best_known"], row["root_gap"] = best, relative_gap(best, row.get("root_bound"))
-        row["model_gap"] = relative_gap(row.get("model_objective"), row.get("model_bound"))
+        root = row.get("root_bound")  # which a model with a margin can have above another model's best
+        row["best_known"] = best
+        row["root_gap"] = None if best is None or root is None else relative_gap(best, min(root, best))
         if not counts_errors:
             continue
-        row["gap"] = relative_gap(row.get("errors"), row.get("lower_bound"))
         # A row that version 0.1.0 saved has a rule, but no record of when the rule was found.
         if best is not None and (row.get("incumbents") or row.get("errors") is None):
             steps = [tuple(map(float, step.split(":"))) for step in (row.get("incumbents") or "").split()]

@@ -32,7 +32,7 @@ FIRST_COLUMNS: dict[str, type] = {
 }
 COLUMNS: dict[str, type] = {
     **FIRST_COLUMNS,
-    **dict.fromkeys(("gap", "model_gap", "root_gap", "best_known"), float),
+    **dict.fromkeys(("objective", "objective_bound", "gap", "model_gap", "root_gap", "best_known"), float),
     **dict.fromkeys(("primal_integral", "seconds_to_best", "cpu_seconds"), float),
     **dict.fromkeys(("solver_version", "incumbents"), str),
 }

@@ -21,11 +21,11 @@ LEAST_SECONDS = 10.0  # for the root bound, however short the runs are
 def root_bound(problem: Problem, variant: Variant, time_limit: float) -> float | None:
     """The least over the formulation's models, or None if they take longer than a run may.
 
-    A model is taken as `build` gives it, with its cuts and no cutoff. Its time is no run's.
+    A model is taken as `build` gives it, with its cuts and no cutoff.
+    Solving the relaxation is not counted in any run's time.
     """
     deadline = Deadline(max(time_limit, LEAST_SECONDS))
-    if variant.name is None:
-        return None
+    assert variant.name is not None
     formulation, least = formulation_named(variant.name), math.inf
     for options in formulation.parts(problem, variant.builder_options):
         if build_seconds(problem, formulation.family(problem, options).planes(problem)) > deadline.remaining:

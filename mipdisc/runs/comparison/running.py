@@ -78,6 +78,8 @@ def _executor(workers: int, client: Any) -> Iterator[Executor]:
 
 
 def _root_of(case: Case) -> float | None:
+    if case.solver.name == "builtin":
+        return None
     with suppress(Exception):  # if the builder fails, the run's own row will say why
         return root_bound(case.problem, case.variant, case.limits["time_limit"])
     return None
@@ -125,7 +127,16 @@ def _failure(error: BaseException) -> Row:
 
 
 def _figures(result: Result) -> Row:
-    copied = ("status", "errors", "lower_bound", "model_objective", "model_bound", "nodes", "stop_reason")
+    copied = [
+        "status",
+        "errors",
+        "lower_bound",
+        "objective",
+        "objective_bound",
+        "model_objective",
+        "model_bound",
+    ]
+    copied += ["nodes", "stop_reason"]
     phases = {name.replace("-", "_"): seconds for name, seconds in result.phases.items()}
     seconds = {phase: phases.get(phase, 0.0) for phase in PHASES if phase != "other"}
     seconds["other"] = max(0.0, result.seconds - sum(seconds.values()))

@@ -26,9 +26,7 @@ def add_lazy_conflicts(scip: pyscipopt.Model, path: str, seed: int) -> None:
     # The LPs grow with the cuts. SCIP's own cuts, many rounds at a node and strong branching then cost more
     # time than they save.
     scip.setSeparating(SCIP_PARAMSETTING.OFF)
-    scip.setParams(
-        {"constraints/conflicts/sepafreq": 1, "separating/maxrounds": 2, "branching/pscost/priority": 10**6}
-    )
+    scip.setParams({"separating/maxrounds": 2, "branching/pscost/priority": 10**6})
 
 
 class ConflictHandler(pyscipopt.Conshdlr):
@@ -47,7 +45,8 @@ class ConflictHandler(pyscipopt.Conshdlr):
             self.model.addCons(pyscipopt.quicksum(self.binaries[i] for i in conflict) >= 1, removable=True)
         return {"result": SCIP_RESULT.CONSADDED if found else SCIP_RESULT.FEASIBLE}
 
-    consenfops = consenfolp
+    def consenfops(self, *_: object) -> dict[str, Any]:
+        return self.consenfolp()
 
     def conssepalp(self, *_: object) -> dict[str, Any]:
         scip, result = self.model, SCIP_RESULT.DIDNOTFIND

@@ -11,7 +11,7 @@ from mipdisc.deadline import Deadline
 from mipdisc.errors import InputError, WriteError
 from mipdisc.formulations.kit.algebra import Model
 from mipdisc.formulations.kit.cuts import cuts_for
-from mipdisc.formulations.kit.edits import Edits
+from mipdisc.formulations.kit.edits import Edits, Limit, OwnObjective
 from mipdisc.formulations.kit.link import link_of
 from mipdisc.rule import Rule
 from mipdisc.runs.engines.mip.attempt import Attempt
@@ -22,7 +22,8 @@ from mipdisc.solvers.writer import OutOfTimeError
 
 def require_no_plane(model: Model, edits: Edits) -> None:
     """Without a plane in the model, nothing can hold the weights, or force a row to be really wrong."""
-    for edit in [*edits.limits, *filter(None, [edits.objective])]:
+    parts: list[Limit | OwnObjective] = [*edits.limits, *([edits.objective] if edits.objective else [])]
+    for edit in parts:
         if edit.terms.plane or edit.gaining_rows():
             raise InputError(
                 f"{edit.name} needs a model with a plane, and {link_of(model).name} has only the binaries "
