@@ -20,7 +20,7 @@ from mipdisc.errors import InputError, MipdiscWarning, require_choice
 from mipdisc.prices import Prices
 from mipdisc.rates import Confusion
 from mipdisc.rule import Plane, Rule
-from mipdisc.rule.base import BaseRule
+from mipdisc.rule.base import BaseRule, above
 from mipdisc.side_constraints import read_side_constraints
 
 R = TypeVar("R", bound=BaseRule)
@@ -287,9 +287,7 @@ class Problem:
         for plane in rule.planes if isinstance(rule, Rule) else ():
             if not constraints.allow(np.array(plane.weights) * (1 if plane.label == self.labels[1] else -1)):
                 return False
-        if constraints.plane and not (
-            isinstance(rule, Rule) and constraints.plane.allow(self.plane_of(rule))
-        ):
+        if constraints.plane and not (isinstance(rule, Rule) and self._keeps_plane_constraints(rule)):
             return False
         if not constraints.on_errors and not constraints.limits:
             return True
@@ -298,6 +296,26 @@ class Problem:
         return bool((lost <= self.allowances).all()) and (
             not constraints.limits or constraints.limits.allow(wrong)
         )
+
+    def _keeps_plane_constraints(self, rule: Rule) -> bool:
+        """A plane whose offset is tied cannot be moved off a row, so it must not pass through one.
+
+        The models ask the same through their margin. The exception is a row that the equations put on every
+        plane, such as the origin when the offset is 0. Such a row must get the negative class.
+        """
+        constraints, plane = self.constraints.plane, self.plane_of(rule)
+        assert constraints
+        if not constraints.on_offset or not constraints.allow(plane):
+            return constraints.allow(plane)
+        on_plane = (
+            ~above(plane[:-1], plane[-1], self.X)
+            & ~above(-plane[:-1], -plane[-1], self.X)
+            & (self.weights > 0)
+        )
+        lifted = np.column_stack([self.X[on_plane], -np.ones(on_plane.sum())])
+        residuals = lifted - lifted @ np.linalg.pinv(constraints.equal) @ constraints.equal
+        is_forced = np.abs(residuals).max(axis=1) <= 1e-12 * np.abs(lifted).max(axis=1)
+        return bool((is_forced & (self.wrong(rule) == self.y)[on_plane]).all())
 
     def plane_of(self, rule: Rule) -> Floats:
         """The rule's first plane as one vector: its weights towards the positive class, and then its offset.

@@ -62,6 +62,11 @@ class WrongLimits:
         """`most`, plus the rounding error that a sum of the factors can have."""
         return self.most + 1e-12 * np.abs(self.factors).sum(axis=1)
 
+    def forced(self) -> tuple[Mask, Mask]:
+        """The rows that some limit, on its own, needs to be right, and those that it needs to be wrong."""
+        room = (self.most - self.factors.clip(max=0).sum(axis=1))[:, None]
+        return (self.factors > room).any(axis=0), (-self.factors > room).any(axis=0)
+
     def allow(self, wrong: Mask) -> bool:
         return bool((self.factors @ wrong <= self.tolerated).all())
 

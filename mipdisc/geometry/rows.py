@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.compiled import kernel
 from mipdisc.problem import Problem
+from mipdisc.side_constraints import PlaneConstraints, WrongLimits
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Rows:
         lost: For each class, the weight that every rule gets wrong among the rows that were left out.
         caps: For each class, the most weight that a rule may get wrong; infinite for no cap.
         signs: For each feature, the sign that its weight must have, or 0.
+        plane, limits: The linear side constraints, on these features and rows. Only the search sets them.
     """
 
     points: Floats
@@ -30,6 +32,8 @@ class Rows:
     lost: Floats
     caps: Floats
     signs: Ints
+    plane: PlaneConstraints | None = None
+    limits: WrongLimits | None = None
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
@@ -63,13 +67,16 @@ class Rows:
             name: getattr(self, name).take(chosen, axis=0)
             for name in ("points", "classes", "weights", "source")
         }
-        return replace(self, **taken | changes)
+        limits = self.limits and WrongLimits(self.limits.factors[:, chosen], self.limits.most)
+        return replace(self, **taken | {"limits": limits} | changes)
 
     def on(self, features: Ints) -> Self:
         """The same rows with only these features, merged."""
         if len(features) == len(self.signs):
             return self
-        return replace(self, points=self.points.take(features, axis=1), signs=self.signs[features]).merged()
+        places, points = np.append(features, -1), self.points.take(features, axis=1)
+        plane = self.plane and PlaneConstraints(self.plane.equal[:, places], self.plane.at_least[:, places])
+        return replace(self, points=points, signs=self.signs[features], plane=plane).merged()
 
     def merged(self, *, cancel: bool = True) -> Self:
         """Equal rows of one class become one row, and rows without weight are dropped.
@@ -80,6 +87,8 @@ class Rows:
         then by class. Checkpoints refer to rows by their place in that order.
         """
         first, copies = distinct_rows(self.points)
+        if self.limits:
+            return self._merged_under_limits(first, copies, self.limits)
         if len(first) == len(self) and self.weights.all():
             return self
         count, lost = len(self.lost), self.lost
@@ -92,6 +101,28 @@ class Rows:
         earliest[slots[live]] = live  # of the rows that share a slot, the first is assigned last
         kept = np.flatnonzero(net)
         return self.only(earliest[kept], weights=net[kept], lost=lost)
+
+    def _merged_under_limits(self, first: Ints, copies: Ints, limits: WrongLimits) -> Self:
+        """One row for each point, which has the point's heavier class and may weigh 0.
+
+        When that row is right, the point's rows of the other class are wrong. So their weight is lost, and
+        their factors use up part of each limit. When the row is wrong, both are given back.
+        """
+        agrees = self.positive == self.positive[first][copies]
+        is_outweighed = np.bincount(copies, np.where(agrees, self.weights, -self.weights)) < 0
+        is_own = agrees != is_outweighed[copies]
+        weights, *factors = (
+            np.bincount(copies, np.where(is_own, line, -line)) for line in (self.weights, *limits.factors)
+        )
+        own, source = np.flatnonzero(is_own)[::-1], np.empty(len(first), dtype=np.int64)
+        source[copies[own]] = own
+        kept = np.flatnonzero((weights > 0) | np.any(factors, axis=0))
+        return self.only(
+            source[kept],
+            weights=weights[kept],
+            lost=self.lost + np.array([self.weights @ ~is_own, 0.0]),
+            limits=WrongLimits(np.array(factors)[:, kept], limits.most - limits.factors @ ~is_own),
+        )
 
     def sample(self, count: int, rng: np.random.Generator) -> Self:
         """At most `count` rows, drawn by weight, that together weigh as much as all the rows."""

@@ -5,8 +5,10 @@ sharing of the work correct it.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +18,7 @@ from mipdisc.problem import Problem
 from mipdisc.search.checklists.space import ChecklistSpace, is_checklist_question
 from mipdisc.search.conflicts.blocks import Blocks
 from mipdisc.search.conflicts.space import MAX_NODE_WORK, ConflictSpace, node_work
-from mipdisc.search.space import Guide
+from mipdisc.search.space import Guide, Space
 from mipdisc.search.state import SearchState
 from mipdisc.search.subsets.space import Chooser, SubsetSpace
 from mipdisc.search.track import ProofTrack, Track
@@ -47,42 +49,72 @@ def _tree_tracks(state: SearchState, folder: StepFolder) -> list[Track]:
 def _plane_tracks(state: SearchState, folder: StepFolder, certifying: bool) -> list[Track]:
     problem, rows, constraints = state.problem, state.rows, state.problem.constraints
     conflicts = partial(conflict_work, len(rows), rows.points.shape[1])
+    for_boxes, is_relaxed = _without_linear_constraints(rows, state.beyond_any)
     tracks: list[Track] = []
+
+    def add(
+        name: str, work: Callable[[Guide], float], make: Callable[[], Space[Any]], **options: Any
+    ) -> None:
+        tracks.append(ProofTrack(name, state, work, make, **options))
+
     if constraints.max_features or constraints.integer_weights:
-        subsets = cache(partial(_subset_space, state, quicker_by_conflicts))
         box_entry = 0.0
         if is_checklist_question(problem):
-            checklists = partial(ChecklistSpace.of, problem, rows, state.step)
-            tracks.append(ProofTrack("checklists", state, lambda _: 0.0, checklists))
+            add("checklists", lambda _: 0.0, partial(ChecklistSpace.of, problem, rows, state.step))
             box_entry = BOXES_BESIDE_CHECKLISTS
-        tracks.append(ProofTrack("boxes", state, lambda _: box_entry, subsets))
-        if not constraints.integer_weights:  # in case boxes are held up by ties
+        subsets = partial(_subset_space, state, for_boxes, quicker_by_conflicts)
+        add("boxes", lambda _: box_entry, subsets, is_relaxation=is_relaxed)
+        # Conflicts take over if boxes are held up by ties, or cannot keep the constraints.
+        if not constraints.integer_weights:
             work = box_work(constraints.max_features or 0)
-            tracks.append(
-                ProofTrack(
-                    "conflicts", state, lambda _: work, lambda: replace(subsets(), by_conflicts=_affordable)
-                )
-            )
+            add("conflicts", lambda _: work, partial(_subset_space, state, rows, _affordable))
     else:
         space = partial(ConflictSpace.of, rows, state.step, state.deadline)
-        tracks.append(ProofTrack("conflicts", state, conflicts, space, None if constraints else folder))
+        add("conflicts", conflicts, space, folder=None if constraints else folder)
         boxed = rows.points.shape[1] - max(len(column.features) for column in problem.columns) + 1
         if not certifying and (boxed <= MOST_BOXED or constraints):
-            tracks.append(
-                ProofTrack("boxes", state, lambda _: box_work(boxed), partial(_subset_space, state, _never))
-            )
+            boxes = partial(_subset_space, state, for_boxes, _never)
+            add("boxes", lambda _: box_work(boxed), boxes, is_relaxation=is_relaxed)
 
-    # Without the side constraints there are more rules, so any bound on those rules holds with them too.
-    free = replace(rows, signs=0 * rows.signs, caps=np.full(2, np.inf))
-    if constraints:
-        relaxed = lambda: ConflictSpace.of(free.merged(), state.step, state.deadline)  # noqa: E731
-        tracks.append(ProofTrack("relaxation", state, conflicts, relaxed, is_relaxation=True))
+    @cache
+    def free() -> Rows:
+        """Without the side constraints there are more rules, so a bound on those holds with them too."""
+        if not constraints:
+            return rows
+        return replace(rows, signs=0 * rows.signs, caps=np.full(2, np.inf), plane=None, limits=None).merged()
 
     def block_work(guide: Guide) -> float:
         is_needed = conflicts(guide) == math.inf or (guide.wrong_rows > MANY_WRONG and not certifying)
-        return 1e8 + 500 * rows.points.size if is_needed else math.inf
+        return 1e8 + 500 * rows.points.size if is_needed and len(free()) else math.inf
 
+    if constraints:
+        add(
+            "relaxation",
+            lambda guide: conflicts(guide) if len(free()) else math.inf,
+            lambda: ConflictSpace.of(free(), state.step, state.deadline),
+            is_relaxation=True,
+        )
     return [*tracks, Blocks("blocks", state, block_work, free)]
+
+
+def _without_linear_constraints(rows: Rows, heavy: float) -> tuple[Rows, bool]:
+    """The rows for boxes, which keep only signs and caps, and whether that lets in more rules.
+
+    A row that must be right gets a weight that no good rule can afford. So does a row that must be wrong,
+    under the other label.
+    """
+    if not rows.limits:
+        return replace(rows, plane=None), rows.plane is not None
+    (right, wrong), factors = rows.limits.forced(), rows.limits.factors
+    worst = factors @ wrong + factors.clip(min=0) @ ~(right | wrong)
+    is_relaxed = rows.plane is not None or bool((worst > rows.limits.most).any() or (right & wrong).any())
+    weights, lost = (
+        np.where(right | wrong, heavy, rows.weights),
+        rows.lost + np.array([rows.weights @ wrong, 0.0]),
+    )
+    return replace(
+        rows, classes=rows.positive ^ wrong, weights=weights, lost=lost, plane=None, limits=None
+    ).merged(), is_relaxed
 
 
 def conflict_work(rows: int, features: int, guide: Guide) -> float:
@@ -115,8 +147,8 @@ def _never(rows: Rows, boxed: int, guide: Guide) -> bool:
     return False
 
 
-def _subset_space(state: SearchState, by_conflicts: Chooser) -> SubsetSpace:
-    space = SubsetSpace.of(state.problem, state.rows, state.step, by_conflicts)
+def _subset_space(state: SearchState, rows: Rows, by_conflicts: Chooser) -> SubsetSpace:
+    space = SubsetSpace.of(state.problem, rows, state.step, by_conflicts)
     return space.with_clusters(state.deadline.extended(0.5)) if _suits_cells(state.problem) else space
 
 

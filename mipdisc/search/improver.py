@@ -1,4 +1,4 @@
-"""Runs of the heuristic between a search's tasks. A better rule lowers the cutoff, which prunes more nodes."""
+"""Heuristic runs between a search's tasks. A better rule lowers the cutoff, and so prunes more nodes."""
 
 from mipdisc.heuristics import Method, find_rule
 from mipdisc.search.state import SearchState

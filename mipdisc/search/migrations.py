@@ -7,8 +7,8 @@ be null, it counts its own `nodes`, and `steps` and `written` name its one file.
 
 Format 2 is the search of `subsets/`. Its state has `table`; `question`, which includes `first_is_positive`;
 `plane`, the best rule's weights towards the positive class and its offset, or null; `proved`, the bound;
-`nodes`; and `main` and `scheduled`, which are null or a proof's `cutoff`, `work` and `open` nodes. Those refer
-to the state's `records` and `merges`, as `subsets/saving.py` specifies.
+`nodes`; and `main` and `scheduled`, which are null or a proof's `cutoff`, `work` and `open` nodes. Those
+refer to the state's `records` and `merges`, as `subsets/saving.py` specifies.
 """
 
 from mipdisc.geometry.conditioning import condition

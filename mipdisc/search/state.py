@@ -105,7 +105,9 @@ class SearchState:
         if planes and all(
             np.isfinite(weights).all() and math.isfinite(offset) for weights, offset, _ in planes
         ):
-            self.offer(self.problem.rule(planes, not planes[-1][2]))
+            rule = self.problem.rule(planes, not planes[-1][2])
+            # A plane from floating point keeps an equation only roughly, and the polish makes that exact.
+            self.offer(self.family.polish(self.problem, rule) if self.problem.constraints.plane else rule)
 
     def lower_best(self, errors: float) -> None:
         self.best = min(self.best, errors)

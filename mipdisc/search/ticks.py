@@ -11,6 +11,7 @@ import numpy as np
 from mipdisc.arrays import Floats
 from mipdisc.geometry.rows import Rows
 from mipdisc.problem import Problem
+from mipdisc.side_constraints import WrongLimits
 
 # When the weights share no unit, sums of ticks are too large to be exact in floating point. A node is then
 # pruned if its bound is within this share of the cutoff, and the bound that is claimed is lowered to match.
@@ -41,12 +42,18 @@ class Scale:
 
     def rows(self, problem: Problem) -> Rows:
         """The problem's merged rows, in ticks. Caps are rounded up, so that no rule within them is missed."""
-        rows, prices = Rows.of(problem), problem.prices
+        rows, prices, limits = Rows.of(problem), problem.prices, problem.constraints.limits
         if prices:
             rows = replace(rows, weights=prices.per_row * rows.weights, caps=prices.per_row * rows.caps)
         caps = rows.caps / self.unit * self.ticks * (1 + (1e-13 if problem.unit else 1e-10))
+        rows = replace(rows, weights=self.to_ticks(rows.weights), caps=caps, plane=problem.constraints.plane)
+        if limits and not prices:  # as one more limit, a cap lets equal rows of opposite class merge
+            capped = np.flatnonzero(caps < np.inf)
+            factors = np.vstack([limits.factors, (rows.classes == capped[:, None]) * rows.weights])
+            limits = WrongLimits(factors, np.append(limits.tolerated, caps[capped]))
+            rows = replace(rows, caps=np.full(2, np.inf), limits=limits)
         # Under prices, equal rows of opposite classes do not cancel, because a rule can be charged for both.
-        return replace(rows, weights=self.to_ticks(rows.weights), caps=caps).merged(cancel=not prices)
+        return rows.merged(cancel=not prices)
 
 
 def rounded_up(ticks: float, step: float) -> float:

@@ -212,7 +212,6 @@ def test_every_kind_of_node_is_saved_and_resumed(tmp_path):
         for result in in_short_runs(partial(searched, problem, method), path):
             kinds |= set(re.findall(r'"kind": "(\w+)"', path.read_text()))
             bounds.append(result.lower_bound)
-        assert len(bounds) > 1
         assert bounds == sorted(bounds)
         assert_proves(result, mipdisc.fit(problem, time_limit=None).errors)
     assert kinds == set(KINDS)

@@ -20,7 +20,7 @@ GRACE = 0.7  # seconds past the time limit that checking may take
 
 
 def certify(outcome: Outcome, driver: Driver, path: PathLike | None) -> None:
-    """Set `certified` if there is a `path` to write to. On a fragile table, doubt a bound that is not proved."""
+    """Set `certified` if there is a `path` to write to. On a fragile table, doubt an unproved bound."""
     state, log, trusted = driver.state, driver.deadline.log, driver.bound(trusted=True)
     track = next(track for track in driver.proof_tracks if track.folder)
     failure = track.proved.failure if track.proved else None

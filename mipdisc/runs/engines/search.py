@@ -1,7 +1,7 @@
 """The engine of the exact search, for one plane, an SPS tree or a convex region."""
 
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from mipdisc.errors import InputError
 from mipdisc.families import is_too_late_to_polish
 from mipdisc.families.planes import PlaneList
 from mipdisc.files import PathLike, is_stream, require_writable
+from mipdisc.geometry.substitution import Substitution
 from mipdisc.heuristics import Method
 from mipdisc.rule import Rule
 from mipdisc.runs.engines.certifying import certify
@@ -71,6 +72,16 @@ class ExactSearch(Engine):
         return ["conflicts"] if constraints or question.family.depth > 1 else []
 
     def run(self, question: Question, incumbent: Rule | None, deadline: Deadline) -> Outcome:
+        if not (substitution := Substitution.of(question.problem)):
+            return self._search(question, incumbent, deadline)
+        problem, start = question.problem, incumbent and substitution.forward(incumbent)
+        outcome = self._search(replace(question, problem=substitution.problem), start, deadline)
+        rule = outcome.rule and substitution.back(outcome.rule)
+        if rule and not problem.admits(rule):  # through the rounding of long decimals
+            rule = question.family.polish(problem, rule, deadline)
+        return replace(outcome, rule=problem.best(rule if rule and problem.admits(rule) else None, incumbent))
+
+    def _search(self, question: Question, incumbent: Rule | None, deadline: Deadline) -> Outcome:
         problem, family, files, log = question.problem, question.family, self.files, deadline.log
         if files == NO_FILES and is_too_late_to_polish(problem, deadline):  # or even to merge the rows
             rule = problem.best(incumbent, *family.constants(problem))

@@ -30,12 +30,12 @@ class Blocks(Track):
     """
 
     def __init__(
-        self, name: str, state: SearchState, entry_work: Callable[[Guide], float], rows: Rows
+        self, name: str, state: SearchState, entry_work: Callable[[Guide], float], rows: Callable[[], Rows]
     ) -> None:
         super().__init__(name, state, entry_work)
         self._rows, self._size, self._bounds = rows, 0, np.empty(0)
         self._order: Ints = np.empty(0, dtype=np.int64)
-        self._largest = int(MAX_NODE_WORK / node_work(1, rows.points.shape[1], 0))
+        self._largest = int(MAX_NODE_WORK / node_work(1, state.rows.points.shape[1], 0))
         self._waiting: deque[int] = deque()
         self._running: dict[Task, int] = {}
         self._allowance, self._is_branching, self._solved = FIRST_ALLOWANCE, False, 0
@@ -56,14 +56,14 @@ class Blocks(Track):
         if not report.open:
             bound = min(report.bound, proved_by(report.cutoff, self.state.step))
             self._bounds[block], self._solved = max(self._bounds[block], bound), self._solved + 1
-            self.bound = max(self.bound, float(self._rows.lost.sum() + self._bounds.sum()))
+            self.bound = max(self.bound, float(self._rows().lost.sum() + self._bounds.sum()))
         if block == 0:  # recounting every block's plane on the whole table would take too long
             self.state.offer_planes(report.planes)
 
     def _task(self, block: int) -> Task | None:
         """None for a block on which floating point cannot be trusted. It adds nothing to the bound."""
         chosen = self._order[block * self._size : (block + 1) * self._size]
-        space = ConflictSpace.of(self._rows.only(chosen, lost=np.zeros(2)), self.state.step)
+        space = ConflictSpace.of(self._rows().only(chosen, lost=np.zeros(2)), self.state.step)
         if space.fragility:
             self._solved += 1
             return None
@@ -79,7 +79,7 @@ class Blocks(Track):
         )
 
     def _next_pass(self) -> None:
-        count, features = self._rows.points.shape
+        count, features = self._rows().points.shape
         if not self._size:
             size = max(FIRST_ERRORS * count // max(self.state.guide.wrong_rows, 1), 8 * (features + 1))
             self._size = max(min(size, self._largest // 2), 1)

@@ -10,7 +10,14 @@ import numpy as np
 from mipdisc.arrays import Floats, Mask
 from mipdisc.compiled import kernel
 from mipdisc.search.conflicts.centre import enter_cone, measure_rows, recentre
-from mipdisc.search.conflicts.node import add_conflicts, branching_row, breaks_cap, count_errors
+from mipdisc.search.conflicts.node import (
+    add_conflicts,
+    branching_row,
+    broken_cap,
+    count_errors,
+    is_ruled_out,
+    mending_row,
+)
 from mipdisc.search.conflicts.packing import make_feasible, mark_useless, optimise, refresh
 from mipdisc.search.conflicts.steps import (
     BRANCH,
@@ -160,11 +167,14 @@ def descend(
         recentre(table, node, 2 if pool.length[0] else 12)
         measure_rows(table, node)
         lost, errors = count_errors(table, node)
-        errors = np.inf if breaks_cap(table, node, np.True_) else errors
+        broken = broken_cap(table, node)
+        errors = np.inf if broken >= 0 else errors
         limit = _pruning_limit(table, node, errors, incumbent, progress, best)
         lost, packed = _bound(table, node, pool, walkers, log, stop, progress, lost, limit)
-        lost = np.inf if breaks_cap(table, node, np.False_) else lost
+        lost = np.inf if is_ruled_out(table, node, limit) else lost
         row = branching_row(table, node, pool, limit - lost - packed)
+        if row < 0 and broken >= 0:
+            row = mending_row(table, node, broken)
         if lost + packed <= limit and row >= 0 and branching:
             literal = 2 * row + (node.scores[row] <= 0)
             log_step(log, BRANCH, nothing, float(literal))

@@ -13,25 +13,52 @@ from mipdisc.search.subkernels import subkernel
 
 @subkernel
 def count_errors(table: Table, node: Node) -> tuple[float, float]:
-    """The weight fixed wrong, and the weight that the point does not clearly get right."""
-    lost = errors = table.lost
+    """The bound from the rows fixed wrong, and the errors on the rows not clearly right at the point."""
+    lost, errors = table.lost, table.base
     for row in range(len(node.sides)):
         lost += table.weights[row] * (node.sides[row] < 0)
-        errors += table.weights[row] * (not node.scores[row] > ZERO)
+        errors += table.costs[row] * (not node.scores[row] > ZERO)
     return lost, errors
 
 
 @subkernel
-def breaks_cap(table: Table, node: Node, at_point: np.bool_) -> bool:
-    """Whether the rows that are wrong at the point, or else those fixed wrong, pass a class's cap."""
+def broken_cap(table: Table, node: Node) -> int:
+    """The first cap or limit that the point may break, or -1. A row in doubt counts in the worse way."""
     for capped in range(len(table.caps)):
-        wrong = 0.0
+        used = 0.0
         for row in range(len(node.sides)):
-            is_wrong = not node.scores[row] > ZERO if at_point else node.sides[row] < 0
-            wrong += table.capped[capped, row] * is_wrong
-        if wrong > table.caps[capped]:
+            factor = table.capped[capped, row]
+            used += factor * (node.scores[row] < -ZERO if factor < 0 else not node.scores[row] > ZERO)
+        if used > table.caps[capped]:
+            return capped
+    return -1
+
+
+@subkernel
+def is_ruled_out(table: Table, node: Node, limit: float) -> bool:
+    """Whether the fixed rows alone break a cap or a limit, or cost more than `limit`."""
+    for capped in range(len(table.caps)):
+        used = 0.0
+        for row in range(len(node.sides)):
+            factor = table.capped[capped, row]
+            used += factor * (node.sides[row] <= 0 if factor < 0 else node.sides[row] < 0)
+        if used > table.caps[capped]:
             return True
-    return False
+    errors = table.base
+    for row in range(len(node.sides)):
+        errors += table.costs[row] * (node.sides[row] < 0)
+    return len(table.caps) > 0 and errors > limit
+
+
+@subkernel
+def mending_row(table: Table, node: Node, capped: int) -> int:
+    """A free row that would help to keep this limit by being wrong, and is near the plane; or -1."""
+    chosen, most = -1, 0.0
+    for row in range(len(node.sides)):
+        merit = -table.capped[capped, row] / (0.02 + abs(node.depths[row]))
+        if node.sides[row] == 0 and merit > most:
+            chosen, most = row, merit
+    return chosen
 
 
 @subkernel

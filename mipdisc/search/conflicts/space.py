@@ -8,9 +8,9 @@ import numpy as np
 
 from mipdisc.arrays import Floats, Ints
 from mipdisc.deadline import Deadline
-from mipdisc.geometry.fragility import conflict_tolerance, fragility
-from mipdisc.geometry.frame import Whitening, whiten
+from mipdisc.geometry.frame import Whitening
 from mipdisc.geometry.rows import Rows
+from mipdisc.search.conflicts.cones import UnitRows, unit_rows
 from mipdisc.search.conflicts.recording import sides_of, signed_names
 from mipdisc.search.conflicts.subtrees import Subtree, search_subtrees
 from mipdisc.search.conflicts.table import Sides, Table, lay_out_cone
@@ -34,16 +34,15 @@ def start_point(whitening: Whitening, pull: Floats, plane: Floats | None) -> Flo
 
 @dataclass(eq=False)
 class ConflictSpace(Space[Subtree]):
-    """It keeps the rows' signs and caps.
+    """It keeps all the constraints that the rows carry.
 
     Attributes:
-        root_sides: The rows of `table` that every rule must get right.
+        root_sides: The rows of `table` that every allowed rule gets right, or gets wrong.
     """
 
-    whitening: Whitening
+    unit_rows: UnitRows
     table: Table
     root_sides: Sides
-    doubt: str | None
 
     ladder_share = 1 / 32
     heuristic_after = 4e7
@@ -51,19 +50,15 @@ class ConflictSpace(Space[Subtree]):
 
     @classmethod
     def of(cls, rows: Rows, step: float, deadline: Deadline | None = None) -> Self:
-        whitening = whiten(rows.points, rows.signs, deadline)
-        vectors, hard_rows = (
-            whitening.rows(rows.points, rows.positive, deadline),
-            whitening.hard_rows(rows.signs),
-        )
-        table, sides = lay_out_cone(
-            vectors, rows, hard_rows, step, conflict_tolerance(rows.points, whitening)
-        )
-        return cls(rows, step, whitening, table, sides, fragility(rows.points, whitening))
+        unit = unit_rows(rows, deadline)
+        table, sides = lay_out_cone(unit.vectors, unit.rows, unit.hard_rows, step, unit.tolerance)
+        return cls(
+            unit.rows, step, unit._replace(vectors=np.empty(0)), table, sides
+        )  # the table holds the vectors
 
     @property
     def fragility(self) -> str | None:
-        return self.doubt
+        return self.unit_rows.fragility
 
     @property
     def names(self) -> Ints:
@@ -72,7 +67,8 @@ class ConflictSpace(Space[Subtree]):
 
     def roots(self, guide: Guide) -> list[Subtree]:
         pull = self.table.columns[:, : len(self.rows)] @ self.rows.weights
-        return [Subtree(self.root_sides, start_point(self.whitening, pull, guide.plane))]
+        plane = guide.plane if self.unit_rows.span is None else None
+        return [Subtree(self.root_sides, start_point(self.unit_rows.whitening, pull, plane))]
 
     def expand(self, node: Subtree, report: Report) -> list[Subtree]:
         memory = report.remembered("conflicts", self, lambda: workspace_for(self.table))
@@ -97,7 +93,7 @@ class ConflictSpace(Space[Subtree]):
             branching=task.branching,
         )
         report.work, report.nodes = report.work + 5e4 + descent.work, report.nodes + descent.nodes
-        report.offer_plane(descent.errors, features, lambda: np.append(*self.whitening.plane(descent.point)))
+        report.offer_plane(descent.errors, features, lambda: self.unit_rows.plane(descent.point))
         if descent.lines:
             report.lines[0] += descent.lines
         return descent.open, descent.leaf_bound

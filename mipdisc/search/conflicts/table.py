@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from mipdisc.arrays import Floats
 from mipdisc.geometry.rows import Rows
 from mipdisc.search.simd import LANES
+from mipdisc.side_constraints import WrongLimits
 
 Singles = NDArray[np.float32]
 Literals = NDArray[np.int32]
@@ -20,12 +21,14 @@ Sides = NDArray[np.int8]  # for each row: 1 if it is fixed right, -1 if it is fi
 class Table(NamedTuple):
     columns: Floats  # the unit rows, feature by feature
     literals: Singles  # the vector of each literal, padded with zeros to whole lanes
-    weights: Floats
+    weights: Floats  # for bounds: an allowed rule's errors are at least `lost` plus these over its wrong rows
     typical: float  # the weight of a typical row
     step: float  # two rules' errors differ by a multiple of this
     tolerance: float  # how far from 0 a conflict's combination may be, as a share of its multipliers
-    lost: float  # the errors that every rule makes outside the table
-    capped: Floats  # for each cap, the weight with which each row counts towards it when the row is wrong
+    lost: float
+    costs: Floats  # for rules: a rule's errors are exactly `base` plus these over its wrong rows
+    base: float
+    capped: Floats  # for each cap or limit, the factor with which each row counts when it is wrong
     caps: Floats
 
 
@@ -42,6 +45,8 @@ def lay_out(vectors: Floats, weights: Floats, step: float, tolerance: float, los
         step=float(step),
         tolerance=float(tolerance),
         lost=float(lost),
+        costs=np.array(weights),
+        base=float(lost),
         capped=np.empty((0, count)),
         caps=np.empty(0),
     )
@@ -52,14 +57,26 @@ def lay_out_cone(
 ) -> tuple[Table, Sides]:
     """The table of these rows with their caps, followed by hard rows that confine the planes to a cone.
 
-    It also returns the sides of the root, which fix every row that no allowed rule gets wrong.
+    It also returns the sides of the root, which fix every row that a cap or a limit decides on its own.
     """
-    is_hard = np.arange(len(vectors) + len(hard_rows)) >= len(vectors)
-    weights = np.append(rows.weights, np.full(len(hard_rows), rows.weights.max(initial=step)))
-    positive = np.append(rows.positive, np.zeros(len(hard_rows), dtype=bool))
-    # The hard rows are a third class with a cap of 0, so that no point outside the cone counts as a rule.
-    classes = np.array([~positive & ~is_hard, positive, is_hard]) * weights
-    caps = np.append(rows.caps - rows.lost, 0.0 if len(hard_rows) else np.inf)
-    table = lay_out(np.vstack([vectors, hard_rows]), weights, step, tolerance, rows.lost.sum())
-    table = table._replace(capped=np.ascontiguousarray(classes[caps < np.inf]), caps=caps[caps < np.inf])
-    return table, np.asarray((table.capped > table.caps[:, None]).any(axis=0), np.int8)
+    count, hard = len(vectors), len(hard_rows)
+    factors = np.array([~rows.positive, rows.positive]) * rows.weights
+    factors, caps = factors[rows.caps < np.inf], (rows.caps - rows.lost)[rows.caps < np.inf]
+    if rows.limits:
+        factors, caps = np.vstack([factors, rows.limits.factors]), np.append(caps, rows.limits.most)
+    factors = np.pad(factors, ((0, 0), (0, hard)))
+    if hard:  # a cap of 0 on the hard rows keeps a point outside the cone from counting as a rule
+        factors, caps = np.vstack([factors, np.arange(count + hard) >= count]), np.append(caps, 0.0)
+    costs, is_free = np.append(rows.weights, np.full(hard, rows.weights.max(initial=step))), rows.weights == 0
+    # The packing needs weights above 0. A row that costs nothing gets one tick, which the bound gives back.
+    table = lay_out(np.vstack([vectors, hard_rows]), np.maximum(costs, 1.0), step, tolerance)._replace(
+        lost=float(rows.lost.sum() - is_free.sum()),
+        costs=costs,
+        base=float(rows.lost.sum()),
+        capped=np.ascontiguousarray(factors),
+        caps=caps,
+    )
+    if is_free.any():
+        table = table._replace(typical=float(np.median(costs[costs > 0])) if costs.any() else float(step))
+    right, wrong = WrongLimits(factors, caps).forced()
+    return table, np.where(right, 1, -1 * wrong).astype(np.int8)

@@ -1,7 +1,7 @@
 """The cell bound: branch and bound over subsets of columns that have few values.
 
-Rows that agree on some columns form a *cell*. A rule on those columns gives each cell one label, so it gets at
-least the cell's lighter class wrong.
+Rows that agree on some columns form a *cell*. A rule on those columns gives each cell one label, so it gets
+at least the cell's lighter class wrong.
 
 A node is a list of clusters, one for each column of a subset, and stands for every subset that takes its
 columns from them. Its bound comes from the cells of all those clusters' columns. Its children split the last

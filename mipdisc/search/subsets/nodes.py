@@ -175,9 +175,14 @@ class Subset:
         rows = report.rows_on(features)
         if rows.lost.sum() > report.limit():
             return []
-        if not len(rows.weights):  # every rule makes the same errors
-            report.offer_plane(rows.lost.sum(), features, lambda: np.append(np.zeros(len(features)), 1.0))
+        if not len(rows):  # every rule makes the same errors, and has the same sum in each limit
+            if not rows.limits or (rows.limits.most >= 0).all():
+                report.offer_plane(rows.lost.sum(), features, lambda: np.append(np.zeros(len(features)), 1.0))
             return []
+        if rows.plane or rows.limits:  # boxes cannot keep these
+            root = Branch.root(report, features)
+            report.give_up(math.inf if root else rows.lost.sum())
+            return [root] if root else []
         lattice = len(features) * math.log(2 * space.max_weight + 1) + math.log(len(rows.weights))
         if space.max_weight and (self.stage == WHOLE or lattice <= math.log(SMALL_LATTICE)):
             return [*Box.roots(report, Frame.whole(rows, features, space.max_weight))]

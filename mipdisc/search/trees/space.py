@@ -154,7 +154,7 @@ class TreeSpace(Space[TreeNode]):
         return nodes
 
     def _enter(self, node: TreeNode, report: Report) -> None:
-        """Draw the consequences of the node's newly fixed row, and add the rows that now reach the last plane."""
+        """Tighten the node's cones, and add the rows that now reach the last plane to its table."""
         node.cones, work = node.cones.tightened(report.task.stop)
         node.entered, report.nodes, report.work = True, report.nodes + 1, report.work + NODE_WORK + work
         _record(report, node, node.cones.certificate_steps())
@@ -183,14 +183,14 @@ class TreeSpace(Space[TreeNode]):
         return float(self.rows.lost.sum() + self.tree_rows.weights @ node.cones.lost())
 
     def _errors_at_point(self, node: TreeNode) -> float:
-        """The errors if the upper planes take every row that they still can, and the point is the last plane."""
+        """The errors if the point is the last plane, and the upper planes take all that they can."""
         rows = self.tree_rows
         return self._lost(node) + float(
             rows.weights[node.counted] @ ~(rows.vectors[node.counted] @ node.point > ZERO)
         )
 
     def _find_last_plane(self, node: TreeNode, report: Report) -> bool:
-        """Whether some last plane beats the cutoff. If so it becomes the node's point. If not, subtrees close.
+        """Whether some last plane beats the cutoff. If so, that plane becomes the node's point.
 
         The conflict search lowers its own cutoff when it finds a plane, so what it closes from then on is not
         closed for the tree. It therefore runs in short slices, and the slice that finds a plane is undone.
