@@ -60,7 +60,8 @@ def _plane_tracks(state: SearchState, folder: StepFolder, certifying: bool) -> l
     if constraints.max_features or constraints.integer_weights:
         box_entry = 0.0
         if is_checklist_question(problem):
-            add("checklists", lambda _: 0.0, partial(ChecklistSpace.of, problem, rows, state.step))
+            capped = state.scale.rows(problem.constrained(limits=None))  # the space reads the limits itself
+            add("checklists", lambda _: 0.0, partial(ChecklistSpace.of, problem, capped, state.step))
             box_entry = BOXES_BESIDE_CHECKLISTS
         subsets = partial(_subset_space, state, for_boxes, quicker_by_conflicts)
         add("boxes", lambda _: box_entry, subsets, is_relaxation=is_relaxed)

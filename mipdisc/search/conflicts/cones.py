@@ -12,7 +12,8 @@ import numpy as np
 
 from mipdisc.arrays import Floats
 from mipdisc.deadline import Deadline
-from mipdisc.geometry.cone import subspace
+from mipdisc.geometry.cone import Subspace, subspace
+from mipdisc.geometry.decimals import decimal
 from mipdisc.geometry.fragility import conflict_tolerance, fragility
 from mipdisc.geometry.frame import Whitening, whiten
 from mipdisc.geometry.rows import Rows
@@ -27,6 +28,7 @@ class UnitRows(NamedTuple):
 
     Attributes:
         span: Its columns turn v into a direction of `whitening`. None if the two are the same.
+        solutions: The exact solutions of the equations, onto which a plane is moved.
         tolerance, fragility: See `geometry/fragility.py`.
     """
 
@@ -37,12 +39,15 @@ class UnitRows(NamedTuple):
     span: Floats | None
     tolerance: float
     fragility: str | None
+    solutions: Subspace | None = None
 
     def plane(self, direction: Floats) -> Floats:
         """The weights and then the offset, in the user's units."""
-        if self.span is None:
+        if self.span is None or self.solutions is None:
             return np.append(*self.whitening.plane(direction))
-        return np.append(*self.whitening.score(self.span @ direction))
+        plane, free = np.append(*self.whitening.score(self.span @ direction)), self.solutions.free
+        multiples = plane[free] / self.solutions.matrix[free, range(len(free))]
+        return self.solutions.plane([decimal(multiple) for multiple in multiples])
 
 
 def unit_rows(rows: Rows, deadline: Deadline | None) -> UnitRows:
@@ -63,7 +68,8 @@ def _within_constraints(rows: Rows, deadline: Deadline | None) -> UnitRows:
     whitening = whiten(np.vstack([rows.points, extra]), np.ones(features, dtype=np.int64), deadline)
     vectors, doubt = whitening.rows(rows.points, rows.positive, deadline), fragility(rows.points, whitening)
     constraints = with_interior(with_signs(rows.plane, rows.signs))
-    free = len(subspace(constraints.equal, np.ones(features + 1, dtype=bool)).free) if constraints else 0
+    solutions = subspace((constraints or rows.plane).equal, np.ones(features + 1, dtype=bool))
+    free = len(solutions.free)
     if not constraints or not free or whitening.rebasing or vectors.shape[1] <= features:
         return UnitRows(rows, vectors, vectors[:0], whitening, None, 0.0, TOO_FINE)
     to_plane = np.column_stack([np.append(*whitening.score(axis)) for axis in np.eye(features + 1)])
@@ -82,7 +88,9 @@ def _within_constraints(rows: Rows, deadline: Deadline | None) -> UnitRows:
         rows = replace(rows, limits=replace(limits, most=limits.most - limits.factors @ always_wrong))
     hard_rows = _unit(constraints.at_least @ to_plane @ span)
     tolerance = min(4 * conflict_tolerance(rows.points, whitening) / lengths[kept].min(), 1e-11)
-    return UnitRows(rows.only(kept), _unit(vectors[kept]), hard_rows, whitening, span, tolerance, doubt)
+    return UnitRows(
+        rows.only(kept), _unit(vectors[kept]), hard_rows, whitening, span, tolerance, doubt, solutions
+    )
 
 
 def _unit(vectors: Floats) -> Floats:
