@@ -40,7 +40,7 @@ ROUNDS, COLD_ROUNDS = 5, 10  # pricing rounds at a node, with and without confli
 
 
 @subkernel
-def _load_node(stack: Stack, top: int, node: Node, pool: Pool) -> None:
+def load_node(stack: Stack, top: int, node: Node, pool: Pool) -> None:
     """Load the node at the top of the stack into `node` and `pool`."""
     for row in range(len(node.sides)):
         node.sides[row], pool.prices[row] = stack.sides[top, row], stack.prices[top, row]
@@ -58,7 +58,7 @@ def _load_node(stack: Stack, top: int, node: Node, pool: Pool) -> None:
 
 
 @subkernel
-def _split(stack: Stack, top: int, node: Node, pool: Pool, literal: int, bound: float) -> None:
+def split(stack: Stack, top: int, node: Node, pool: Pool, literal: int, bound: float) -> None:
     """Replace the top of the stack by its two children. The one in which `literal` holds comes first."""
     first = last = stack.spans[top - 1, 1] if top else 0
     for conflict in range(pool.length[0]):
@@ -155,7 +155,7 @@ def descend(
         crowded = height == len(stack.bounds) or stack.spans[top, 1] + capacity > len(stack.free)
         if crowded or log.length[0] + capacity + n >= len(log.kinds):
             break
-        _load_node(stack, top, node, pool)
+        load_node(stack, top, node, pool)
         progress[NODES] += 1
         progress[WORK] += 5_000 + n * d * (d + 10) / 2
         conflict = log.members[log.length[0]]
@@ -178,7 +178,7 @@ def descend(
         if lost + packed <= limit and row >= 0 and branching:
             literal = 2 * row + (node.scores[row] <= 0)
             log_step(log, BRANCH, nothing, float(literal))
-            _split(stack, top, node, pool, literal, lost + packed)
+            split(stack, top, node, pool, literal, lost + packed)
             height += 1
             continue
         if lost + packed <= limit:

@@ -65,7 +65,7 @@ def search_subtrees(
     best, waiting, lines = np.zeros(len(memory.node.point)), list(subtrees), []
     while waiting and progress[WORK] < work and not stop[0]:
         subtree = waiting.pop()
-        _push(memory.stack, subtree)
+        push(memory.stack, subtree)
         if names is not None:
             lines.append(subtree_line(subtree.sides, names))
         height, nodes = 1, -1.0
@@ -74,14 +74,14 @@ def search_subtrees(
             height = descend(table, *memory, height, incumbent, stop, progress, best, float(work), branching)
             if names is not None:
                 lines += step_lines(memory.log, names)
-        waiting += [_subtree_at(memory.stack, level) for level in range(height)]
+        waiting += [subtree_at(memory.stack, level) for level in range(height)]
     leaf_bound = math.inf
     if progress[LEAF_BOUND] < proved_by(progress[CUTOFF], table.step):
         leaf_bound = rounded_up(proved_by(progress[LEAF_BOUND], table.step), table.step)
     return Descent(waiting, leaf_bound, int(progress[NODES]), progress[WORK], progress[BEST], best, lines)
 
 
-def _push(stack: Stack, subtree: Subtree) -> None:
+def push(stack: Stack, subtree: Subtree) -> None:
     stack.sides[0], stack.points[0], stack.prices[0] = subtree.sides, subtree.point, subtree.prices
     stack.bounds[0], stack.spans[0] = subtree.bound, 0
     if subtree.conflicts:
@@ -89,7 +89,7 @@ def _push(stack: Stack, subtree: Subtree) -> None:
         stack.members[:count], stack.free[:count], stack.amounts[:count] = subtree.conflicts
 
 
-def _subtree_at(stack: Stack, level: int) -> Subtree:
+def subtree_at(stack: Stack, level: int) -> Subtree:
     span = slice(*stack.spans[level])
     return Subtree(
         stack.sides[level].copy(),

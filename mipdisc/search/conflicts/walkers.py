@@ -68,7 +68,7 @@ def gather_candidates(table: Table, node: Node, walkers: Walkers, trial_prices: 
 
 
 @inlined_subkernel
-def _most_violated(blocks: Singles, used: int, vertex: Singles) -> int:
+def most_violated(blocks: Singles, used: int, vertex: Singles) -> int:
     """The place of the candidate with the most negative slack at the vertex, or -1."""
     d = blocks.shape[1] - 1
     lowest, where, places = broadcast(-MIN_VIOLATION), broadcast(-1), counting(0)
@@ -90,7 +90,7 @@ def _most_violated(blocks: Singles, used: int, vertex: Singles) -> int:
 
 
 @inlined_subkernel
-def _to_basis(edges: Singles, vector: Singles, coordinates: Singles) -> None:
+def to_basis(edges: Singles, vector: Singles, coordinates: Singles) -> None:
     """The vector's coordinates in the basis."""
     for k in range(0, len(coordinates), LANES):
         coordinate = broadcast(0)
@@ -100,7 +100,7 @@ def _to_basis(edges: Singles, vector: Singles, coordinates: Singles) -> None:
 
 
 @inlined_subkernel
-def _leaving(multipliers: Singles, coordinates: Singles) -> int:
+def leaving_member(multipliers: Singles, coordinates: Singles) -> int:
     """The member whose multiplier reaches 0 first as the entering row's grows, or -1."""
     lowest, where = broadcast(INFINITE), broadcast(-1)
     for k in range(0, len(coordinates), LANES):
@@ -115,7 +115,7 @@ def _leaving(multipliers: Singles, coordinates: Singles) -> int:
 
 
 @inlined_subkernel
-def _pivot(edges: Singles, multipliers: Singles, coordinates: Singles, leaving: int) -> None:
+def pivot(edges: Singles, multipliers: Singles, coordinates: Singles, leaving: int) -> None:
     shrink = np.float32(-1) / coordinates[leaving]
     for k in range(0, len(coordinates), LANES):
         own = where_below(counting(k), leaving, 0, where_below(leaving, counting(k), 0, -1))
@@ -131,7 +131,7 @@ def _pivot(edges: Singles, multipliers: Singles, coordinates: Singles, leaving: 
 
 
 @inlined_subkernel
-def _find_vertex(
+def find_vertex(
     edges: Singles, costs: Singles, multipliers: Singles, scaled: Singles, vertex: Singles
 ) -> None:
     """The point at which every member is tight, at a cost that is the lower the larger its multiplier."""
@@ -149,7 +149,7 @@ def _find_vertex(
 
 
 @inlined_subkernel
-def _charge(multipliers: Singles, prices: Singles) -> float:
+def basis_charge(multipliers: Singles, prices: Singles) -> float:
     """The sum of the prices of the members with positive multipliers."""
     charge = broadcast(0)
     for k in range(0, len(prices), LANES):
@@ -171,13 +171,13 @@ def _has_drifted(table: Table, basis: Literals, multipliers: Singles, target: in
 
 
 @inlined_subkernel
-def _price(node: Node, trial_prices: Floats, row: int) -> float:
+def member_price(node: Node, trial_prices: Floats, row: int) -> float:
     """What a member adds to a conflict's charge. A small extra for each free row favours short conflicts."""
     return max(trial_prices[row], 0.0) + 0.04 * (node.sides[row] == 0)
 
 
 @inlined_subkernel
-def _resume_basis(table: Table, node: Node, walkers: Walkers, trial_prices: Floats, target: int) -> int:
+def resume_basis(table: Table, node: Node, walkers: Walkers, trial_prices: Floats, target: int) -> int:
     """The slot that holds the target's basis, with the members' costs and prices brought up to date."""
     slot = target % len(walkers.targets)
     basis, costs, prices = walkers.bases[slot], walkers.lines[0], walkers.lines[1]
@@ -190,7 +190,7 @@ def _resume_basis(table: Table, node: Node, walkers: Walkers, trial_prices: Floa
         row = basis[k] >> 1
         holds = (basis[k] >= 0) & ((basis[k] & 1) == (node.sides[row] < 0))
         costs[k] = walkers.costs[row] * node.lengths[row] if holds else BIG_M * walkers.jitter[k]
-        prices[k] = _price(node, trial_prices, row) if holds else BIG_M
+        prices[k] = member_price(node, trial_prices, row) if holds else BIG_M
     return slot
 
 
@@ -202,32 +202,32 @@ def walk(
 
     Returns whether there is one, and the number of pivots.
     """
-    d, slot = len(node.point), _resume_basis(table, node, walkers, trial_prices, target)
+    d, slot = len(node.point), resume_basis(table, node, walkers, trial_prices, target)
     basis, edges, lines = walkers.bases[slot], walkers.edges[slot], walkers.lines
     costs, prices, multipliers, coordinates, vertex = lines[0], lines[1], lines[2], lines[3], lines[4]
-    _to_basis(edges, table.literals[2 * target + 1], multipliers)
+    to_basis(edges, table.literals[2 * target + 1], multipliers)
     cheapest, pivots, found[d] = BIG_M, 0, 2 * target
     while pivots < (3 * d if cheapest < BIG_M else 30 + 6 * d):
         pivots += 1
-        _find_vertex(edges, costs, multipliers, coordinates, vertex)
-        charge = _charge(multipliers, prices)
+        find_vertex(edges, costs, multipliers, coordinates, vertex)
+        charge = basis_charge(multipliers, prices)
         if charge <= cheapest and charge < BIG_M:
             cheapest = charge
             for k in range(d):
                 found[k] = basis[k] if multipliers[k] > MIN_MULTIPLIER else -1
-        place = _most_violated(walkers.blocks, used, vertex)
+        place = most_violated(walkers.blocks, used, vertex)
         if place < 0:
             break
         literal = walkers.candidates[place]
-        _to_basis(edges, table.literals[literal], coordinates)
-        k, row = _leaving(multipliers, coordinates), literal >> 1
+        to_basis(edges, table.literals[literal], coordinates)
+        k, row = leaving_member(multipliers, coordinates), literal >> 1
         if k < 0:
             break
-        _pivot(edges, multipliers, coordinates, k)
+        pivot(edges, multipliers, coordinates, k)
         basis[k], costs[k], prices[k] = (
             literal,
             walkers.costs[row] * node.lengths[row],
-            _price(node, trial_prices, row),
+            member_price(node, trial_prices, row),
         )
     walkers.ages[slot] += pivots
     if cheapest < BIG_M and _has_drifted(table, basis, multipliers, target):
