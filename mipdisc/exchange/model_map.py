@@ -27,18 +27,18 @@ weights, then its offset.
 Format 3 is either of those with one or both of two more keys, and is written only when one is needed.
 
 - `products`: The quadratic part of the objective, as a list of `[variable, variable, factor]`.
-- `edits`: What the user added to the model, so that a solution's rule can be checked by recounting. Each of
-  its `limits` has a `name`, `terms`, and the ends `low` and `high`, which are null where there is none. Its
-  `objective` is null, or has a `name`, `terms`, a `constant` and a `sense`. The `terms` have factors for the
-  `plane` (by place among the planes' weights and offsets), for `wrong` (by row of the table) and for other
-  `variables` (by name), as lists of pairs, and the flags `is_internal` and `is_linear`. The classes in
-  `formulations/kit/edits.py` explain each of them.
+- `edits`: What the user added to the model, and the problem's own linear constraints, such as a limit on a
+  disparity. With them a solution's rule is checked by recounting. Each of the `limits` has a `name`, `terms`,
+  and the ends `low` and `high`, which are null where there is none. The `objective` is null, or has a `name`,
+  `terms`, a `constant` and a `sense`. The `terms` have factors for the `plane` (by place among the planes'
+  weights and offsets), for `wrong` (by row of the table) and for other `variables` (by name), as lists of
+  pairs, and the flags `is_internal` and `is_linear`. `formulations/kit/edits.py` explains each of them.
 """
 
 import hashlib
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -57,6 +57,7 @@ from mipdisc.formulations.kit.edits import Edits, Limit, OwnObjective, Terms
 from mipdisc.formulations.kit.forms import Form, evaluate
 from mipdisc.formulations.kit.link import link_of
 from mipdisc.formulations.kit.readout import Readout
+from mipdisc.formulations.kit.statement import limits_of
 from mipdisc.problem import Problem, as_problem
 from mipdisc.rule import Rule
 from mipdisc.rule.base import BaseRule
@@ -130,6 +131,7 @@ def map_of(model: Model, given: Handover, edits: Edits) -> dict[str, Any]:
         terms = matrix.quadratic.todok().items()
         products = [[matrix.names[i], matrix.names[j], float(q) * written.scale] for (i, j), q in terms]
         forms |= {"format": 3, "products": products}
+    edits = replace(edits, limits=[*edits.limits, *limits_of(problem)])
     if edits.limits or edits.objective:
         forms |= {"format": 3, "edits": _saved_edits(reader_of(model, edits, written).edits)}
     return {

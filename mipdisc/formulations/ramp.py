@@ -27,7 +27,7 @@ MOST_ROUNDS = 30
 PAST_RAMP = -1 - 1e-7  # the margin below which a row's loss no longer grows
 
 
-class Solution(NamedTuple):
+class RampPlane(NamedTuple):
     objective: float
     w: np.ndarray
     b: float
@@ -52,7 +52,7 @@ class RampSearch:
         for values, limit in (*((signs * points[:, j], 1.0) for j in range(features)), (signs, 0.0)):
             self.lp.addRow(-limit, limit, count, self.columns, values)
 
-    def best(self, prices: np.ndarray, deadline: kit.Deadline) -> Solution:
+    def best(self, prices: np.ndarray, deadline: kit.Deadline) -> RampPlane:
         """The best of the two constant rules, and of descents from two starts.
 
         The first start is the plain hinge plane. Far rows with the wrong label can turn that one around, so
@@ -66,8 +66,8 @@ class RampSearch:
         least = min(solution.objective for solution in found)
         return next(solution for solution in found if solution.objective <= least * (1 + 1e-9))
 
-    def _descent(self, limits: np.ndarray, prices: np.ndarray, deadline: kit.Deadline) -> list[Solution]:
-        path: list[Solution] = []
+    def _descent(self, limits: np.ndarray, prices: np.ndarray, deadline: kit.Deadline) -> list[RampPlane]:
+        path: list[RampPlane] = []
         while len(path) < MOST_ROUNDS and (plane := self._hinge_plane(limits, deadline)):
             path.append(self._priced(*plane, prices))
             kept = prices * (self._margins(*plane) >= PAST_RAMP)
@@ -90,8 +90,8 @@ class RampSearch:
     def _margins(self, w: np.ndarray, b: float) -> np.ndarray:
         return self.signs * (self.points @ w - b)
 
-    def _priced(self, w: np.ndarray, b: float, prices: np.ndarray) -> Solution:
-        return Solution(float(np.abs(w).sum() + prices @ np.clip(1 - self._margins(w, b), 0, 2)), w, b)
+    def _priced(self, w: np.ndarray, b: float, prices: np.ndarray) -> RampPlane:
+        return RampPlane(float(np.abs(w).sum() + prices @ np.clip(1 - self._margins(w, b), 0, 2)), w, b)
 
 
 def ramp_start(problem: Problem, deadline: kit.Deadline, *, C: float = 1.0) -> Rule:

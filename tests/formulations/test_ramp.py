@@ -129,3 +129,13 @@ def test_a_rare_outcome_is_ranked_about_as_well_as_by_logistic_regression(option
     assert ours > theirs - 0.02 > 0.7
     assert (model.predict(X) == (model.decision_function(X) > 0)).all()
     assert model.result_.errors == (model.predict(X[:1000]) != y[:1000]).sum() <= y[:1000].sum()
+
+
+def test_a_given_start_stays_if_it_is_better_than_the_heuristics_plane():
+    def run(problem, **options):
+        return fit(problem, formulation="ramp", model_options={"C": 5}, **options).rule
+
+    X, y = clouds(1, rows=16, shift=0.8)
+    best, own = run(Problem(X, y)), run(Problem(X, y), heuristic_only=True)
+    assert objective(X, y, best, 5) < objective(X, y, own, 5) - 0.01
+    assert run(Problem(X, y), heuristic_only=True, warm_start=best) == best

@@ -10,7 +10,6 @@ from pyomo.core.expr import LinearExpression, MonomialTermExpression
 from mipdisc.arrays import Floats
 from mipdisc.errors import InputError
 from mipdisc.families.machines import Machines
-from mipdisc.formulations.kit.fixable import FixableIndexed, FixableScalar
 from mipdisc.formulations.kit.sample import Sample
 
 Model: TypeAlias = Any  # a Pyomo ConcreteModel
@@ -80,15 +79,15 @@ def add_common_names(
             weights[level, feature] = combination(factors.tolist(), w)
         offsets[level] = b + combination((scaling.centre @ scaling.forward).tolist(), w)
     if len(planes) == 1 and not has_keys:
-        model.weight = FixableIndexed(list(problem.features), rule=lambda _, feature: weights[1, feature])
-        model.offset = FixableScalar(expr=offsets[1])
+        model.weight = pyo.Expression(list(problem.features), rule=lambda _, feature: weights[1, feature])
+        model.offset = pyo.Expression(expr=offsets[1])
     else:
-        model.weight = FixableIndexed(list(offsets), list(problem.features), initialize=weights)
-        model.offset = FixableIndexed(list(offsets), initialize=offsets)
+        model.weight = pyo.Expression(list(offsets), list(problem.features), initialize=weights)
+        model.offset = pyo.Expression(list(offsets), initialize=offsets)
     live = sample.home >= 0
     homes = dict(zip(problem.row_numbers[live].tolist(), sample.home[live].tolist(), strict=True))
     terms = terms_of(wrong, sample.rows)
-    model.wrong = FixableIndexed(list(homes), rule=lambda _, row: terms[homes[row]])
+    model.wrong = pyo.Expression(list(homes), rule=lambda _, row: terms[homes[row]])
     model.mipdisc_planes = scaled
 
 

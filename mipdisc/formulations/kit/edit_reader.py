@@ -108,7 +108,7 @@ class _Reader:
         backward = sample.scaling.backward
         for index, (weights, _) in enumerate(() if self.link.formulation.is_lazy else scaled_planes(model)):
             for weight, factors in zip(weights, backward, strict=True):
-                if weight.is_variable_type() and np.count_nonzero(factors) == 1:
+                if pyo.is_variable_type(weight) and np.count_nonzero(factors) == 1:
                     feature = int(np.abs(factors).argmax())
                     atoms[id(weight)] = (PLANE, index * (len(factors) + 1) + feature), float(factors[feature])
         if self.link.formulation.counts_errors:  # in any other model, `wrong` is a loss and not a count
@@ -116,7 +116,7 @@ class _Reader:
                 np.flatnonzero(sample.home >= 0).tolist(), model.wrong.values(), strict=True
             ):
                 atoms[id(entry)] = (WRONG, place), 1.0
-                if entry.expr.__class__ not in (int, float) and entry.expr.is_variable_type():
+                if pyo.is_variable_type(entry.expr):
                     atoms.setdefault(id(entry.expr), ((WRONG, place), 1.0))
         return atoms
 

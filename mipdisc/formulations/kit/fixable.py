@@ -1,63 +1,75 @@
-"""The Pyomo components behind `weight`, `offset` and `wrong`: expressions that can be fixed like variables.
+"""Let `weight`, `offset` and `wrong` be fixed and read like variables.
 
 They cannot be variables, because each is a function of the model's own: a weight in the user's units mixes
-all the whitened coordinates. Fixing one therefore adds an equation to the constraint `model.fixings`.
+all the whitened coordinates. They are Pyomo expressions, and fixing one adds an equation to the constraint
+`model.fixings`.
+
+A subclass of Pyomo's expression would be the natural home for these methods. But several of Pyomo's solver
+interfaces look up each node of an expression by its exact type, and refuse a subclass. So the methods are put
+on Pyomo's own classes, in a way that hides them from every expression but our three.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pyomo.environ as pyo
-from pyomo.core.base.expression import ExpressionData, IndexedExpression, ScalarExpression
+from pyomo.core.base.expression import ExpressionData, IndexedExpression
 
 from mipdisc.errors import InputError
 
+COMMON_NAMES = ("weight", "offset", "wrong")
 
-class _Fixing:
-    """The part of a Pyomo variable's interface that is about its value."""
 
-    __slots__ = ()
+def _value(entry: Any) -> float | None:
+    return pyo.value(entry, exception=False)
 
-    @property
-    def value(self: Any) -> float | None:
-        return pyo.value(self, exception=False)
 
-    @property
-    def fixed(self: Any) -> bool:
-        return self.name in (self.model().component("fixings") or ())
+def _is_fixed(entry: Any) -> bool:
+    return entry.name in (entry.model().component("fixings") or ())
 
-    def fix(self: Any, value: float | None = None) -> None:
-        """Hold the expression at this value, or by default at its present one."""
-        model, value = self.model(), self.value if value is None else value
-        if value is None:
-            raise InputError(f"{self.name} has no value yet, so give fix() the value to hold it at")
+
+def _fix(component: Any, value: float | None = None) -> None:
+    """Hold each entry at this value, or by default at its present one."""
+    model = component.model()
+    for entry in _entries(component):
+        held = _value(entry) if value is None else value
+        if held is None:
+            raise InputError(f"{entry.name} has no value yet, so give fix() the value to hold it at")
         if model.component("fixings") is None:
             model.fixings = pyo.Constraint(pyo.Any)
-        model.fixings[self.name] = self == value
-
-    def unfix(self: Any) -> None:
-        if self.fixed:
-            del self.model().fixings[self.name]
-
-    free = unfix
+        model.fixings[entry.name] = entry == held
 
 
-class FixableEntry(_Fixing, ExpressionData):
-    __slots__ = ()
+def _unfix(component: Any) -> None:
+    for entry in filter(_is_fixed, _entries(component)):
+        del entry.model().fixings[entry.name]
 
 
-class FixableScalar(_Fixing, ScalarExpression):
-    pass
+def _entries(component: Any) -> list[Any]:
+    return list(component.values()) if component.is_indexed() else [component]
 
 
-class FixableIndexed(IndexedExpression):
-    _ComponentDataClass = FixableEntry
+class _OnCommonNames:
+    """An attribute that only the common names of a model from `build` have."""
 
-    def fix(self, value: float | None = None) -> None:
-        for entry in self.values():
-            entry.fix(value)
+    def __init__(self, name: str, of: Callable[[Any], Any]) -> None:
+        self.name, self.of = name, of
 
-    def unfix(self) -> None:
-        for entry in self.values():
-            entry.unfix()
+    def __get__(self, expression: Any, kind: type) -> Any:
+        component = None if expression is None else expression.parent_component()
+        block = None if component is None else component.parent_block()
+        if block is None or "mipdisc_link" not in vars(block) or component.local_name not in COMMON_NAMES:
+            raise AttributeError(f"{kind.__name__!r} object has no attribute {self.name!r}")
+        return self.of(expression)
 
-    free = unfix
+
+def make_fixable() -> None:
+    """Add the attributes to Pyomo's classes. Any that Pyomo itself has is left alone."""
+    methods = {"fix": _fix, "unfix": _unfix, "free": _unfix}
+    bound: dict[str, Any] = {name: partial(partial, method) for name, method in methods.items()}
+    of_entry = bound | {"value": _value, "fixed": _is_fixed}
+    for kind, attributes in (IndexedExpression, bound), (ExpressionData, of_entry):
+        for name, of in attributes.items():
+            if not hasattr(kind, name):
+                setattr(kind, name, _OnCommonNames(name, of))

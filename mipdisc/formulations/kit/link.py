@@ -16,6 +16,7 @@ from mipdisc.families.planes import OnePlane
 from mipdisc.formulations.kit.algebra import Assignment, Model, Term, plane_terms
 from mipdisc.formulations.kit.edit_reader import edits_of
 from mipdisc.formulations.kit.edits import Edits
+from mipdisc.formulations.kit.fixable import make_fixable
 from mipdisc.formulations.kit.forms import Form, Namer, form_of
 from mipdisc.formulations.kit.readout import Readout, leaves_under
 from mipdisc.formulations.kit.registry import Formulation, formulation_named, require_number
@@ -32,6 +33,8 @@ from mipdisc.rule.base import BaseRule
 WRONG_SIDES = f"{OURS}wrong_sides"  # the block of the rows that the user's edits call for
 REAL_MARGIN = 1e-3  # well above big-M times the integrality tolerance of any solver
 PROOF_SHARE = 2 / 3  # of the time, for the rounds of a model whose bound is true at margin 0 only
+
+make_fixable()
 
 
 def plain_flag(model: Model, level: int, row: int) -> Term:

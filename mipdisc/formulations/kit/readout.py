@@ -25,7 +25,7 @@ from mipdisc.rule import Rule
 from mipdisc.rule.tree import Leaf, Node, Split
 
 
-class Claim(NamedTuple):
+class SideClaim(NamedTuple):
     """A pattern's claim about one plane: each of `rows` lies strictly above it, or else strictly below."""
 
     plane: list[Form]  # the weights and then the offset
@@ -87,7 +87,7 @@ class Readout:
         """The variables that the planes are made of."""
         return names_in(*self.planes)
 
-    def claims(self, problem: Problem, values: Values) -> list[Claim]:
+    def claims(self, problem: Problem, values: Values) -> list[SideClaim]:
         """What the pattern among these values says of each plane or, in a machine, of each two classes."""
         if isinstance(self.family, Machines):
             return self._claims_of_machine(problem, values)
@@ -95,7 +95,7 @@ class Readout:
             return self._claims_of_tree(problem, values)
         levels = zip(self.planes, self.levels(problem, values), strict=True)
         every = np.ones(len(problem.features), dtype=bool)
-        return [Claim(plane, np.flatnonzero(up.held), problem.y[up.held], every) for plane, up in levels]
+        return [SideClaim(plane, np.flatnonzero(up.held), problem.y[up.held], every) for plane, up in levels]
 
     def slacks(self, problem: Problem, values: Values) -> Floats:
         """For each row, how far it lies on the sides that are claimed for it; infinite if none is."""
@@ -138,24 +138,24 @@ class Readout:
             arriving = arriving & ~(held & (problem.y == gives_positive))
         return levels
 
-    def _claims_of_machine(self, problem: Problem, values: Values) -> list[Claim]:
+    def _claims_of_machine(self, problem: Problem, values: Values) -> list[SideClaim]:
         held, claims = self.held(problem, values), []
         for first, second in combinations(range(len(self.planes)), 2):
             rows = np.flatnonzero(held & np.isin(problem.classes, (first, second)))
             lead = list(map(difference, self.planes[first], self.planes[second]))
             claims.append(
-                Claim(lead, rows, problem.classes[rows] == first, np.ones(len(lead) - 1, dtype=bool))
+                SideClaim(lead, rows, problem.classes[rows] == first, np.ones(len(lead) - 1, dtype=bool))
             )
         return claims
 
-    def _claims_of_tree(self, problem: Problem, values: Values) -> list[Claim]:
+    def _claims_of_tree(self, problem: Problem, values: Values) -> list[SideClaim]:
         placed, claims = np.array([evaluated(leaf, values) > 0.5 for leaf in self.rows]), []
         leaf_of = np.where(placed.any(axis=0), len(self.rows) + placed.argmax(axis=0), 0)[self.home]
         for node, (plane, usable) in enumerate(zip(self.planes, self.usable, strict=True), start=1):
             under = leaves_under(node, self.family.depth)
             rows = np.flatnonzero((problem.weights > 0) & np.isin(leaf_of, under))
             above = leaf_of[rows] >= under[len(under) // 2]
-            claims.append(Claim(plane, rows, above, evaluated(usable, values) > 0.5))
+            claims.append(SideClaim(plane, rows, above, evaluated(usable, values) > 0.5))
         return claims
 
     def _plane_list(

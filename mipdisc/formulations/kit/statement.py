@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mipdisc.arrays import Floats
-from mipdisc.formulations.kit.edits import Edits, Limit, OwnObjective
+from mipdisc.formulations.kit.edits import Edits, Limit, OwnObjective, Terms
 from mipdisc.formulations.kit.forms import Values
 from mipdisc.problem import Problem
 from mipdisc.side_constraints import PlaneConstraints, WrongLimits
@@ -49,6 +49,20 @@ def statement_of(problem: Problem, edits: Edits, known: Values | None = None) ->
         return Statement(stated, problem.weights, 0.0, None, left_out)
     costs = _dense(objective.terms.wrong, len(problem.X))
     return Statement(_with_costs(stated, costs), costs, math.fsum(costs[costs < 0]), objective, left_out)
+
+
+def limits_of(problem: Problem) -> list[Limit]:
+    """The reverse of `statement_of`: a problem's own linear constraints, as if the user had added them."""
+
+    def sparse(line: Floats) -> dict[int, float]:
+        return {place: float(line[place]) for place in np.flatnonzero(line).tolist()}
+
+    name, plane, wrong, limits = "of the problem", problem.constraints.plane, problem.constraints.limits, []
+    for lines, high in ((plane.equal, 0.0), (plane.at_least, math.inf)) if plane else ():
+        limits += [Limit(name, Terms(sparse(line), {}, {}), 0.0, high) for line in lines]
+    for line, most in zip(wrong.factors, wrong.tolerated.tolist(), strict=True) if wrong else ():
+        limits.append(Limit(name, Terms({}, sparse(line), {}), -math.inf, most))
+    return limits
 
 
 def _misfit(limit: Limit) -> str | None:

@@ -35,6 +35,13 @@ class OwnStart(Engine):
             raise InputError(
                 f"the start of {formulation.name} must return a rule of the model's kind, or None"
             )
+        if incumbent and rule and rule is not incumbent and not formulation.counts_errors:
+            from mipdisc.runs.engines.mip.starts import objective_of  # which imports Pyomo
+
+            # The heuristic takes no start, so the user's rule stays if the model prefers it.
+            with deadline.log.phase("build"):
+                model = formulation.builder(problem, **self.options)
+            rule = min(rule, incumbent, key=lambda each: objective_of(model, each))
         if rule is not None and formulation.counts_errors:
             rule = question.family.adopt(problem, rule)
             deadline.log.report(incumbent=problem.errors(rule))

@@ -41,12 +41,16 @@ class SolutionReader:
     def rule(self, values: Values, deadline: Deadline, *, polished: bool) -> Any:
         """The solution's real rule, or None if it has none that keeps every constraint."""
         problem, readout, edits = self.problem, self.readout, self.edits
-        if not (edits.limits or edits.objective):
+        if not (edits.limits or edits.objective or problem.constraints.limits):
             return readout.rule(problem, values, polished, deadline)
         raw = self.if_kept(readout.rule(problem, values), values, SOLVER_TOLERANCE)
         if not polished or (edits.objective and not edits.objective.terms.only_wrong):
             return raw
-        if raw and isinstance(readout.family, PlaneList) and readout.family.misfit(problem, raw):
+        if (
+            raw
+            and isinstance(readout.family, PlaneList)
+            and (readout.family.misfit(problem, raw) or self._uses_a_tie(raw))
+        ):
             raw = None
         rule = self._polished(values, deadline)
         pattern = {name: float(round(values.get(name, 0.0))) for name in readout.pattern()}
@@ -100,6 +104,13 @@ class SolutionReader:
         return next(
             (each for each in candidates if problem.admits(each) and self.if_kept(each, values)), None
         )
+
+    def _uses_a_tie(self, rule: Any) -> bool:
+        """Under a constraint on the offset, bounds hold only for planes that pass through no row."""
+        if not (self.readout.is_one_plane and self.edits.limit_the_offset(self.problem)):
+            return False
+        plane = self.problem.plane_of(rule)
+        return bool((self.problem.X @ plane[:-1] == plane[-1])[self.problem.weights > 0].any())
 
     def _must_be_wrong(self, pattern: Values) -> Mask:
         """The rows that a pattern of one plane calls wrong, and for which an edit depends on that."""

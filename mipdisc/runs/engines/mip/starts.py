@@ -1,8 +1,10 @@
 """From a rule to a solution of a model, for a solver to start from or for the user to read."""
 
+import math
 from typing import Any
 
 import numpy as np
+import pyomo.environ as pyo
 from pyomo.core.expr import identify_variables
 
 from mipdisc.deadline import Deadline
@@ -92,6 +94,15 @@ def assigned_to(model: Model, written: Written, rule: Any) -> dict[str, float]:
     return assigned
 
 
+def objective_of(model: Model, rule: Any) -> float:
+    """The objective of a rule in a model that minimises; infinite if the builder's map does not settle it."""
+    link = link_of(model)
+    for variable, value in link.assign(model, link, rule):
+        _set(variable, value)
+    objective = pyo.value(next(model.component_data_objects(pyo.Objective, active=True)), exception=False)
+    return math.inf if objective is None else objective
+
+
 def set_margin(model: Model, margin: float) -> None:
     with model.mipdisc_snapshot.accepting_parameters(model):
         model.margin = margin
@@ -140,7 +151,7 @@ def load(model: Model, edits: Edits, rule: Any) -> None:
     w, b = plane_of(sample, rule)
     is_normalised = any(id(variable) in assigned for weight in weights for variable in _variables(weight))
     if is_normalised and w.any():
-        scale = np.linalg.norm([weight() for weight in weights]) / np.linalg.norm(w)
+        scale = np.linalg.norm(list(map(pyo.value, weights))) / np.linalg.norm(w)
         w, b = scale * w, scale * b
     # The map stands for a constant rule by a plane beside the rows, since most models exclude zero weights.
     if w.any() or edits or not is_normalised:
@@ -152,9 +163,11 @@ def load(model: Model, edits: Edits, rule: Any) -> None:
 
 def fit_margin(model: Model, edits: Edits, rule: Any) -> None:
     """Lower a default margin until no row lies inside it, for the one plane that `load` has just set."""
-    link, ((weights, offset),) = link_of(model), scaled_planes(model)
     if rule.planes and has_default_margin(model, edits):
-        nearest = ROOM * float(np.abs(link.sample.points @ [weight() for weight in weights] - offset()).min())
+        link, ((weights, offset),) = link_of(model), scaled_planes(model)
+        nearest = ROOM * float(
+            np.abs(link.sample.points @ list(map(pyo.value, weights)) - pyo.value(offset)).min()
+        )
         if link.margin.size < nearest < model.margin.value:
             set_margin(model, nearest)
 
