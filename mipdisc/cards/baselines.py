@@ -50,7 +50,7 @@ def baseline_scores(train: CardQuestion, test: CardQuestion) -> BaselineScores:
     }
     features = [f for name, own in train.sources.items() for f in _features(values[name], own, seen)]
     design = np.array(features, dtype=float).T
-    coefficients = fit_ridge(design[seen], y.astype(float), counts)
+    coefficients = fit_ridge(design[seen], y.astype(float), counts, np.ones(len(features)))
     rankings = (
         (name, scores)
         for name, own in train.sources.items()

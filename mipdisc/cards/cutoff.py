@@ -7,8 +7,6 @@ import numpy as np
 from mipdisc.arrays import Floats, Ints
 from mipdisc.cards.sample import Sample
 
-USEFUL_SHARE = 0.2  # a cut-off that finds less of the rarer class than this is as good as predicting nothing
-
 
 class CutoffRule(Enum):
     """How a card's cut-off was chosen."""

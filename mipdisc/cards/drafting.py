@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints
-from mipdisc.cards.cutoff import USEFUL_SHARE, CutoffRule
+from mipdisc.cards.cutoff import CutoffRule
 from mipdisc.cards.options import CardOptions
 from mipdisc.cards.points import Draft, Trial, in_lowest_terms, roundings, trials_of
 from mipdisc.cards.ranking import POINT_PRICE, Scoring, improvements, staircase
@@ -25,6 +25,9 @@ HALF_PRICE_ROWS = 200
 # variance of the number of events.
 EXPECTED_ERROR_PRICE = 2.0
 AUC_PRICE = 48.0
+# A cut-off is as good as predicting nothing if it finds less than this share of the smaller class. More is
+# asked if that class is rare, since nobody makes a card for a rare outcome in order to miss most of it.
+LEAST_FOUND, LEAST_FOUND_IF_RARE, RARE = 0.1, 0.25, 0.1
 
 
 class Drafts(NamedTuple):
@@ -147,4 +150,8 @@ def _merit(trial: Trial) -> float:
 def _finds_too_few(sample: Sample, draft: Draft) -> bool:
     rarer = sample.y == np.bincount(sample.y, sample.counts).argmin()
     is_right = (draft.totals(sample) >= draft.threshold) == sample.y
-    return bool(sample.counts @ (rarer & is_right) < USEFUL_SHARE * (sample.counts @ rarer))
+    is_rare = np.average(rarer, weights=sample.counts) < RARE
+    return bool(
+        np.average(is_right[rarer], weights=sample.counts[rarer])
+        < (LEAST_FOUND_IF_RARE if is_rare else LEAST_FOUND)
+    )

@@ -39,25 +39,37 @@ def fit_logistic(
     return coefficients, loss + (ridge * coefficients**2).sum(axis=1) / 2
 
 
-def fit_ridge(design: Floats, y: Floats, counts: Floats) -> Floats:
-    """One large regression, with a standard normal prior on each coefficient. The intercept comes first.
+def fit_ridge(
+    design: np.ndarray, y: Floats, counts: Floats, widths: Floats, start: Floats | None = None
+) -> Floats:
+    """The intercept and the slopes of one large regression, with a normal prior on each slope.
 
-    The caller scales the columns of `design` to say how large an effect each may have.
+    Args:
+        design: Rows by features. Single precision halves the time, which goes into reading this matrix.
+        y: 1 for an event, and else 0.
+        counts: How many rows each row stands for.
+        widths: The standard deviation of each slope's prior.
+        start: Coefficients to start from.
     """
-    centre = counts @ design / counts.sum()
-    # Dividing each column by the root of its curvature lets L-BFGS converge in a few dozen steps.
-    share = np.average(y, weights=counts)
-    curvature = share * (1 - share) * np.r_[counts.sum(), counts @ design**2 - counts.sum() * centre**2]
-    scale = 1 / np.sqrt(curvature.clip(min=0) + 1)
+    share, total, weights = np.average(y, weights=counts), counts.sum(), counts.astype(design.dtype)
+    centre = (weights @ design).astype(float) / total
+    spread = (np.einsum("i,ij,ij->j", weights, design, design) - total * centre**2).clip(min=0)
+    # Dividing each coefficient by the root of its curvature lets L-BFGS converge in a few dozen steps.
+    scale = 1 / np.sqrt(share * (1 - share) * np.r_[total, spread] + np.r_[1.0, widths**-2])
 
     def loss_and_gradient(scaled: Floats) -> tuple[float, Floats]:
         intercept, slopes = scaled[0] * scale[0], scaled[1:] * scale[1:]
-        odds = design @ slopes + (intercept - centre @ slopes)
+        odds = (design @ slopes.astype(design.dtype)).astype(float) + (intercept - centre @ slopes)
         residuals = counts * (expit(odds) - y)
-        loss = counts @ (np.logaddexp(0, odds) - y * odds) + slopes @ slopes / 2
-        return loss, scale * np.r_[residuals.sum(), residuals @ design - residuals.sum() * centre + slopes]
+        loss = counts @ (np.logaddexp(0, odds) - y * odds) + ((slopes / widths) ** 2).sum() / 2
+        of_slopes = residuals.astype(design.dtype) @ design - residuals.sum() * centre + slopes / widths**2
+        return loss, scale * np.r_[residuals.sum(), of_slopes]
 
-    start = np.r_[logit(share) / scale[0], np.zeros(design.shape[1])]
+    first = (
+        np.r_[logit(share), np.zeros(len(widths))]
+        if start is None
+        else np.r_[start[0] + centre @ start[1:], start[1:]]
+    )
     options = {"maxiter": RIDGE_STEPS, "ftol": 1e-6}
-    found = scale * minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options).x
+    found = scale * minimize(loss_and_gradient, first / scale, jac=True, method="L-BFGS-B", options=options).x
     return np.r_[found[0] - centre @ found[1:], found[1:]]

@@ -3,10 +3,11 @@
 On a small table, the best of some hundred conditions owes much of its lead to the noise in the labels. So a
 ridge regression on all the conditions at once first gives each row a smooth chance of being an event, and the
 card is fitted to those chances. This is the preconditioning of Paul, Bair, Hastie and Tibshirani (2008). On
-a large table it changes little, since the rows then outweigh the ridge.
+a large table it would change little, since the rows then outweigh the ridge, so it is left out there.
 """
 
 import copy
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -22,6 +23,7 @@ STEPS_VARIANCE = 0.5
 REWEIGHTINGS = 2
 OUTSTANDING = 2.0  # a coefficient of more than these standard deviations of its prior
 LEAST_SPREAD = 0.2  # a column with a smaller standard deviation is scaled as if it had this one
+MANY_ROWS = 2_000  # different rows in each class, from which the labels are left as they are
 MOST_CELLS = 12_000_000  # rows times candidates; a larger table is searched on a sample of its rows
 FEWEST_ROWS = 5_000  # in such a sample
 
@@ -42,9 +44,10 @@ class SmoothedRows:
         self.matrix = np.ascontiguousarray(sample.met[:, self.rows].T, dtype=np.float32)
         self.columns = np.array([candidate.condition.column for candidate in sample.candidates], dtype=object)
         self.signs = np.array([candidate.sign for candidate in sample.candidates], dtype=np.int64)
-        chances = self._chances(counts)
-        self._set_parts(counts * (1 - chances), counts * chances)
-        self._counts = counts.astype(np.float32)
+        self._counts, y = counts.astype(np.float32), sample.y[self.rows]
+        is_large = min(y.sum(), (~y).sum()) >= MANY_ROWS
+        chances = y if is_large else self._chances
+        self._set_parts(counts - counts * chances, counts * chances)
         self._meeting = self._counts @ self.matrix
         self._partners: dict[int, Mask] = {}
 
@@ -58,7 +61,9 @@ class SmoothedRows:
         A fit to these rows spends its lines near that cut-off, and not on ranking the rows far from it.
         """
         own, other = (self.positive, self.negative) if is_positive else (self.negative, self.positive)
-        odds = own / other.clip(min=1e-12 * own)
+        odds = (self._chances / (1 - self._chances).clip(min=1e-12)).clip(min=1e-12) ** (
+            1 if is_positive else -1
+        )
         order = np.argsort(odds, kind="stable")
         at_cap = odds[order[np.searchsorted(own[order].cumsum(), cap * own.sum()).clip(max=len(own) - 1)]]
         own = own / np.clip(at_cap, 1e-3, 1e3)
@@ -99,7 +104,9 @@ class SmoothedRows:
             partners[other] = not np.bincount(met[one] + 2 * met[other].view(np.uint8), minlength=4).all()
         return partners
 
-    def _chances(self, counts: Floats) -> Floats:
+    @cached_property
+    def _chances(self) -> Floats:
+        counts = self._counts.astype(float)
         is_step = np.array(
             [c.condition.test not in ("in", "missing", "known") for c in self.sample.candidates]
         )
@@ -112,16 +119,18 @@ class SmoothedRows:
             scales[own] = np.sqrt(STEPS_VARIANCE / own.sum())
             rank = self.matrix[:, own & is_step].mean(axis=1, dtype=float)
             spread = np.sqrt(np.average((rank - np.average(rank, weights=counts)) ** 2, weights=counts))
-            trends.append(rank * np.sqrt(TREND_VARIANCE) / max(spread, LEAST_SPREAD))
-        design, y = np.column_stack([self.matrix * scales, *trends]), self.sample.y[self.rows].astype(float)
-        coefficients, widths = fit_ridge(design, y, counts), np.ones(design.shape[1])
+            trends.append((rank * np.sqrt(TREND_VARIANCE) / max(spread, LEAST_SPREAD)).astype(np.float32))
+        design = np.column_stack([self.matrix, *trends]).astype(np.float32, copy=False)
+        y, usual = self.sample.y[self.rows].astype(float), np.r_[scales, np.ones(len(trends))]
+        coefficients = fit_ridge(design, y, counts, usual)
         for _ in range(REWEIGHTINGS):  # a step that stands out gets a wider prior, so that it stays sharp
-            sizes = np.abs(coefficients[1:] * widths)
-            if sizes.max(initial=0) <= OUTSTANDING:
+            sizes = np.abs(coefficients[1:])
+            if (sizes <= OUTSTANDING * usual).all():
                 break
-            widths = np.where(sizes > OUTSTANDING, sizes, 1.0)
-            coefficients = fit_ridge(design * widths, y, counts)
-        return expit(coefficients[0] + design @ (coefficients[1:] * widths))
+            coefficients = fit_ridge(
+                design, y, counts, np.where(sizes > OUTSTANDING * usual, sizes, usual), coefficients
+            )
+        return expit(coefficients[0] + (design @ coefficients[1:].astype(np.float32)).astype(float))
 
 
 def _search_rows(sample: Sample, rng: np.random.Generator) -> tuple[Ints | slice, Floats]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mipdisc.cards.amounts import cost_text
-from mipdisc.cards.cutoff import USEFUL_SHARE, CutoffRule
+from mipdisc.cards.cutoff import CutoffRule
 from mipdisc.cards.question import CardQuestion
 from mipdisc.column_kinds import Kind, gap_word_warning
 from mipdisc.disparity import RATE_NAMES
@@ -91,7 +91,7 @@ def cutoff_reason(question: CardQuestion, rule: CutoffRule) -> str:
         rarer = question.labels[int(np.bincount(question.y, question.counts).argmin())]
         reason = (
             f"The cut-off has the largest sum of sensitivity and specificity{among} (Youden's index), "
-            f"because the one with the fewest errors would find under {USEFUL_SHARE:.0%} of class {rarer}."
+            f"because the one with the fewest errors would miss most of class {rarer}."
         )
     else:
         aim = "fewest errors" if options.class_weight is None else "least cost"

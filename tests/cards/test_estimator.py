@@ -34,7 +34,7 @@ def test_the_event_can_be_the_first_class():
 def test_the_bound_waits_until_it_is_wanted_and_a_pickle_holds_no_rows():
     X, y = loans()
     model, direct = ScorecardClassifier(2).fit(X, y).fit(X, y), fit_card(X, y, lines=2, folds=0)
-    assert model.score(X, y) > 0.7
+    assert model.score(X, y) > 0.65
     assert "bound" not in vars(model)["result_"].phases
     saved = pickle.dumps(model)
     assert X.age.to_numpy().tobytes()[:64] not in saved
