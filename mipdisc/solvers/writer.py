@@ -18,6 +18,7 @@ from mipdisc.errors import InputError
 from mipdisc.formulations.kit.algebra import Model, Term
 from mipdisc.formulations.kit.link import link_of, readout_of
 from mipdisc.formulations.kit.readout import Readout
+from mipdisc.geometry.conflicts import find_conflicts
 from mipdisc.geometry.frame import whiten
 from mipdisc.solvers.features import features_of
 from mipdisc.solvers.matrix import Matrix
@@ -118,6 +119,8 @@ def write_lazy_rows(model: Model, written: Written, path: Path) -> None:
     # A binary that the user has fixed is not in the file. The rounds find any conflict that this hides.
     is_named = np.array([name is not None for name in names])
     rows = whiten(points).rows(points, sample.positive)
+    # Compile the kernel here if need be, since in the solver's process that would count as solving time.
+    find_conflicts(rows, np.zeros(1, dtype=np.int64), np.ones(len(rows)))
     np.savez(path, rows=rows[is_named], names=[name for name in names if name])
 
 

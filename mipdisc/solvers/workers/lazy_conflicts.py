@@ -65,7 +65,7 @@ class ConflictHandler(pyscipopt.Conshdlr):
     def conslock(self, constraint: Any, kind: Any, positive: int, negative: int) -> None:
         """Lowering any binary can violate a conflict, which SCIP's presolve must know."""
         for variable in self.binaries:
-            self.model.addVarLocksType(self.model.getTransformedVar(variable), kind, positive, negative)
+            self.model.addVarLocks(self.model.getTransformedVar(variable), positive, negative)
 
     def _violated(self, solution: Any, most: int, *, whole: bool) -> list[Ints]:
         values = np.array([self.model.getSolVal(solution, variable) for variable in self.binaries])
