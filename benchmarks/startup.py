@@ -23,8 +23,8 @@ COMMANDS = {
     "The same with `--depth 2`": [*FIT, "--depth", "2"],
 }
 SEARCHES = {
-    "Conflicts, 300 x 10": "*ndc(300, 10, 3)",
-    "Boxes, 3 of 6 features, 5,000 rows": "*ndc(5000, 6, 21), max_features=3",
+    "Conflicts, 300 x 10": "*ndc(300, 10, 12)",
+    "Boxes, 3,000 x 8 with at most 4 features": "*ndc(3000, 8, 21), max_features=4",
 }
 TIMED_FIT = """
 import time, mipdisc
