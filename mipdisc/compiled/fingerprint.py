@@ -80,8 +80,8 @@ class Fingerprint:
             cells = [cell.cell_contents for cell in value.__closure__ or ()]
             code = self._describe_code(value.__code__, value)
             return [name, code, self._describe((value.__defaults__, cells))]
-        if issubclass(value, tuple):  # a kernel sees nothing of a named tuple but its fields
-            return [name, value._fields, self._describe(value._field_defaults)]  # type: ignore[attr-defined]
+        if hasattr(value, "_fields"):  # a kernel sees nothing of a named tuple but its fields
+            return [name, value._fields, self._describe(value._field_defaults)]
         public = {key: member for key, member in vars(value).items() if key[:2] != "__" or key == "__init__"}
         return [name, self._describe((value.__bases__, public))]
 
