@@ -116,7 +116,8 @@ def warnings_of(question: CardQuestion, card: Card | None) -> Iterator[str]:
         yield "The card has no lines, since no condition with enough rows on each side was of use."
     elif len(given := {card.label_at(row.total) for row in card.risk}) == 1:
         advice = (
-            "No other cut-off keeps the caps at a lower cost: loosen them, or allow more lines."
+            "No other cut-off keeps the caps at a lower cost: loosen them, or allow more lines "
+            "(--lines, or --add-lines with --from)."
             if min(question.caps) < 1
             else "If the other mistake costs more, say so with --class-weight (class_weight= in Python), for "
             "example as balanced."

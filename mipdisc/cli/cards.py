@@ -106,6 +106,9 @@ def card(
         figsize=(12, 5.5), layout="constrained"
     )
     start = _start(earlier, remove_line or ())
+    if start and options.add_lines:  # a column that was just removed must not come back
+        names = [column.name for column in start.columns]
+        forbid = [*(forbid or ()), *(name for name in remove_line or () if name in names)]
     missing, data = data.missing or None, _as_remembered(data, start)
     data = replace(data, drop=[*(data.drop or ()), *(forbid or ())])
     group = group or (start and start.origin and start.origin.group_column)

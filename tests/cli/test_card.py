@@ -129,3 +129,10 @@ def test_evaluate_takes_the_family_card():
     line = ["evaluate", "t.csv", "--target", "bad", "--family", "card", "--max-features", 2, "--folds", 2]
     assert run_json(*line)["confusion"] == run_json(*CARD, "--lines", 2, "--folds", 2)["holdout"]["confusion"]
     assert "--depth is not for cards" in refusal(*line, "--depth", 2)
+
+
+def test_a_removed_column_does_not_come_back_as_an_added_line():
+    run(*CARD, "--lines", 3, "--force", "late", "--save", "card.json")
+    lines = run_json(*CARD, "--from", "card.json", "--remove-line", "late", "--add-lines", 1)["rule"]["lines"]
+    assert len(lines) == 3
+    assert "late" not in {line["column"] for line in lines}
