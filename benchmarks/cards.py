@@ -238,7 +238,8 @@ def checklists(folder: Path) -> None:
     for name in ("cleveland", "pima"):
         X, y = mipdisc.datasets.load(name)
         make = partial(mipdisc.fit_card, X, y, checklist=True, folds=0, time_limit=120)
-        timed(f"{name}, {make(lines=1).coverage.candidates} conditions and their opposites, 5 lines", make)
+        conditions = make(lines=1).to_dict()["coverage"]["candidates"]
+        timed(f"{name}, {conditions} conditions and their opposites, 5 lines", make)
     print(markdown(["Question", "Errors", "Bound", "Seconds"], rows))
 
 

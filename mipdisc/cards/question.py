@@ -110,7 +110,7 @@ class CardQuestion:
             )
         question = question._without_gaps() if options.missing == "drop" else question
         if members is not None and options.max_disparity:  # this counts the groups that lost all their rows
-            weighed = np.bincount(question.row_numbers, question.sample_weight, len(frame))
+            weighed = np.bincount(question.row_numbers, question.sample_weight, len(frame)).astype(float)
             is_event = np.bincount(question.row_numbers, question.y, len(frame)) > 0
             most = read_max_disparity(options.max_disparity, has_groups=True)
             Groups.of(members, weighed).require_rates(most, is_event, labels)

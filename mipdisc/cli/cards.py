@@ -111,7 +111,7 @@ def card(
         forbid = [*(forbid or ()), *(name for name in remove_line or () if name in names)]
     missing, data = data.missing or None, _as_remembered(data, start)
     data = replace(data, drop=[*(data.drop or ()), *(forbid or ())])
-    group = group or (start and start.origin and start.origin.group_column)
+    group = group or (start.origin.group_column if start and start.origin else None)
     constraints = ConstraintFlags(
         signs=signs, max_error_rate=max_error_rate, group=group, max_disparity=max_disparity
     )

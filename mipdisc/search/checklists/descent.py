@@ -52,7 +52,7 @@ def _ones(word: np.uint64) -> np.int32:
 
 
 @kernel(fastmath={"reassoc", "contract"})
-def _shared_weight(first: Words, second: Words, weights: Floats, start: int, end: int) -> float:
+def _shared_weight(first: Words, second: Words, weights: Floats, start: int | np.int64, end: int) -> float:
     total = 0.0
     for word in range(np.uint64(start), np.uint64(end)):
         total += weights[word] * _ones(first[word] & second[word])
@@ -103,7 +103,7 @@ def descend(  # noqa: C901 (one compiled loop, with its own stack)
         the lines from `resume[level]` on are still to be tried.
     """
     harms, weights, split = lines.harms, lines.weights, lines.negative_words
-    most, words, zero = len(path), len(weights), np.int64(0)
+    most, words, zero = len(path), len(weights), np.int64(0)  # a literal 0 would compile each callee twice
     fatal = most - threshold + 1  # the harms that make a positive row wrong
     counts = max(threshold, fatal) + 1
     harmed = np.zeros((most, counts, words), dtype=np.uint64)
