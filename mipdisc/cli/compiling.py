@@ -21,6 +21,7 @@ def compile(
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs must be 1 or more, not {jobs}")
     with status_line(quiet) as show:
-        files = files_of(compile_all(portable=portable, jobs=jobs, progress=progress_bar(show, "steps")))
+        bar = progress_bar(show, "steps", forecast=False)  # the first steps take far longer than the rest
+        files = files_of(compile_all(portable=portable, jobs=jobs, progress=bar))
     folders = sorted({str(file.parent) for file in files})
     print(f"{counted(len(files), 'kernel')} ready, in {' and '.join(folders)}")

@@ -33,13 +33,16 @@ class RunProgress(ProgressLine):
         super().__init__(show, (lambda message: None) if quiet else say)
 
 
-def progress_bar(show: Callable[[str], None], unit: str) -> Callable[[int, int], None]:
+def progress_bar(
+    show: Callable[[str], None], unit: str, *, forecast: bool = True
+) -> Callable[[int, int], None]:
     """A `progress=` callback that takes how many of the units, such as folds, are done and their total."""
     began = time.monotonic()
 
     def listen(done: int, total: int) -> None:
         spent = time.monotonic() - began
-        left = f", about {duration(spent * (total - done) / done)} left" if 0 < done < total else ""
+        is_known = forecast and 0 < done < total
+        left = f", about {duration(spent * (total - done) / done)} left" if is_known else ""
         show(f"[{'#' * (30 * done // total):-<30}] {done} of {total} {unit}, {duration(spent)}{left}")
 
     return listen
