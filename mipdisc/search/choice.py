@@ -67,7 +67,7 @@ def _plane_tracks(state: SearchState, folder: StepFolder, certifying: bool) -> l
         add("boxes", lambda _: box_entry, subsets, is_relaxation=is_relaxed)
         # Conflicts take over if boxes are held up by ties, or cannot keep the constraints.
         if not constraints.integer_weights:
-            work = box_work(constraints.max_features or 0)
+            work = 0.0 if is_relaxed else 8 * box_work(constraints.max_features or 0)
             add("conflicts", lambda _: work, partial(_subset_space, state, rows, _affordable))
     else:
         space = partial(ConflictSpace.of, rows, state.step, state.deadline)

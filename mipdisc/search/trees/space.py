@@ -78,8 +78,7 @@ class TreeSpace(Space[TreeNode]):
     tree_rows: TreeRows
     root_cones: list[Cones]
 
-    ladder_share = 1 / 2  # a poor rule makes the main proof very slow, and the rungs find better ones
-    heuristic_after = 3e9
+    heuristic_after = 5e9  # about the cost of one full run of the heuristic
     has_root_bound = True
 
     def __post_init__(self) -> None:
