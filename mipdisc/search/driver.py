@@ -107,7 +107,7 @@ class Driver:
         if quickest and cheapest:  # the first choice keeps the lead until it has overrun the other's forecast
             is_overdue = quickest.work_needed <= 4 * cheapest.work
             return quickest if is_overdue or quickest.entry_work <= cheapest.entry_work else cheapest
-        return quickest or cheapest or max(usable, key=lambda t: (t.bound, -t.entry_work), default=None)
+        return quickest or cheapest or max(usable, key=_promise_of_a_bound, default=None)
 
     def _rivals(self, leader: Track) -> list[Track]:
         """The other tracks that are worth a share of the work."""
@@ -154,6 +154,8 @@ class Driver:
         is_hopeless = leader.outlook is Outlook.OUT_OF_REACH
         if is_hopeless:
             self._warn(leader.work_needed / self.state.work_per_second)
+        if is_hopeless and leader.awaits_first_bound:
+            return  # a run without any bound needs one more than it needs a slightly better rule
         is_for_later_run = self.checkpoint and leader.work_needed <= YEAR * self.state.work_per_second
         if self.improver and (is_hopeless or leader.outlook is Outlook.UNSURE) and not is_for_later_run:
             self.improver.run_within_time_share()
@@ -203,6 +205,10 @@ class Driver:
             self.deadline.log.alert(f"A checkpoint was not saved, so resuming may repeat work: {error}.")
         # Save often at first, then every ten seconds, and never for more than a thirtieth of the time.
         self._next_save = began + max(min(began / 4, 10.0), 30 * (self.deadline.log.elapsed - began))
+
+
+def _promise_of_a_bound(track: Track) -> tuple[bool, float, float]:
+    return track.awaits_first_bound, track.bound, -track.entry_work
 
 
 def _duration(seconds: float) -> str:

@@ -61,6 +61,11 @@ class Track(ABC):
         """The forecast of the work that would close the search from here."""
         return math.inf
 
+    @property
+    def awaits_first_bound(self) -> bool:
+        """Whether the track has begun, and has time to complete its first rung. Until then its bound is 0."""
+        return False
+
     @abstractmethod
     def next_task(self, longest: float) -> Task | None:
         """A task of at most this much work, or None if the track must wait for its running tasks."""
@@ -133,6 +138,12 @@ class ProofTrack(Track):
         if not self._forecast or not self.main:
             return math.inf
         return max(self._forecast.work - self.main.work, self.main.work / 4)
+
+    @property
+    def awaits_first_bound(self) -> bool:
+        if not self.main or self.proved or self.is_relaxation or self.ladder.is_stuck:
+            return False
+        return min(self.space.least_proof_work, self.work_needed / 4) <= self.state.work_left
 
     @property
     def share_done(self) -> float | None:
