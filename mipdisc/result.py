@@ -83,6 +83,7 @@ class Result:
         solver: The solver that ended the run. `formulation`, `warm_mode` and `nodes` say how it ran.
         model_size: The `variables`, `integers` and `constraints` of the first model that was solved.
         certified: Whether a certificate that was asked for proves `lower_bound`; None if none was.
+        unwritten: Which of "certificate" and "checkpoint" were asked for and could not be written.
         phases: `seconds`, split by phase.
         history: Each change of the incumbent or the bound, as (`time`, `incumbent`, `bound`).
         warnings: What the user should know about this result.
@@ -109,6 +110,7 @@ class Result:
     model_size: ModelSize | None = None
     nodes: int | None = None
     certified: bool | None = None
+    unwritten: tuple[str, ...] = ()
     seconds: float = 0.0
     phases: dict[str, float] = field(default_factory=dict)
     history: tuple[Moment, ...] = field(default=(), repr=False)

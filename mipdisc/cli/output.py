@@ -54,7 +54,7 @@ def report(result: "Result", as_json: bool, save: Path | None) -> int:
                 status = 2
     if status == 2 and result.rule and not as_json:  # the text above rounds the weights
         print(f"\nThe rule, as it would have been saved:\n{json.dumps(result.rule.to_dict(), default=str)}")
-    return status
+    return 2 if result.unwritten else status
 
 
 def require_outputs(outputs: Mapping[str, Path | None], *inputs: Path | None) -> None:

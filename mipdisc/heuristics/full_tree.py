@@ -20,7 +20,7 @@ CACHED_CELLS = 20_000_000  # of whitened rows, over all sets of columns
 Columns = tuple[int, ...]
 
 
-class Space(NamedTuple):
+class TreeCoordinates(NamedTuple):
     """The rows as unit vectors, whitened on some of the columns."""
 
     features: Mask
@@ -44,12 +44,14 @@ class Spaces:
         self.rows, self.column_of, self.deadline = rows, column_of, deadline
         self.of = lru_cache(max(2, min(500, CACHED_CELLS // rows.points.size)))(self._whitened)
 
-    def _whitened(self, columns: Columns) -> Space:
+    def _whitened(self, columns: Columns) -> TreeCoordinates:
         features = np.isin(self.column_of, columns)
         points = self.rows.points[:, features]
         whitening = whiten(points, deadline=self.deadline)
         units = whitening.rows(points, np.ones(len(points), dtype=bool), self.deadline)
-        return Space(features, whitening, units, whitening.direction(np.zeros(points.shape[1]), -1.0))
+        return TreeCoordinates(
+            features, whitening, units, whitening.direction(np.zeros(points.shape[1]), -1.0)
+        )
 
     def cut(self, columns: Columns, point: Floats) -> Cut:
         return Cut(columns, point, self.of(columns).units @ point > 0)

@@ -75,6 +75,7 @@ class Outcome:
     model_size: ModelSize | None = None
     nodes: int | None = None
     certified: bool | None = None
+    unwritten: tuple[str, ...] = ()
 
     def settles(self, problem: Problem) -> bool:
         """Whether the rule is proved optimal, or there is proved to be none."""

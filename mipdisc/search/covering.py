@@ -4,10 +4,8 @@ A conflict is a set of rows that no plane gets all right. With z_i for how wrong
 the weighted sum of z, subject to z summing to at least 1 over each conflict.
 """
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
-import highspy
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints
@@ -18,6 +16,7 @@ from mipdisc.geometry.frame import build_frame
 from mipdisc.heuristics import find_rule
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
+from mipdisc.search.covering_lp import CoveringLp
 
 ROUNDS = 60
 WORK = 4e8  # the limit on conflict LPs x rows x dimensions squared
@@ -50,44 +49,13 @@ def root_cover(problem: Problem, deadline: Deadline, guide: Rule | None = None) 
 
 def cover(rows: Floats, weights: Floats, targets: Ints, deadline: Deadline) -> Cover:
     """Solve the covering LP over z alone, and add the conflicts of the targets that its solution violates."""
-    rng, scale = np.random.default_rng(0), weights.max()
-    lp = highspy.Highs()
-    lp.silent()
-    lp.addVars(len(rows), np.zeros(len(rows)), np.ones(len(rows)))
-    lp.changeColsCost(len(rows), np.arange(len(rows), dtype=np.int32), weights / scale)
-    known: dict[bytes, Ints] = {}
-    z, bound, calls = np.zeros(len(rows)), 0.0, int(WORK / (rows.size * rows.shape[1])) + 1
+    lp, rng = CoveringLp(rows, weights, None), np.random.default_rng(0)
+    calls = int(WORK / (rows.size * rows.shape[1])) + 1
     for _ in range(ROUNDS):
-        chosen = targets[z[targets] < 1 - 1e-6][: calls // 2 + 1]
+        wrong = lp.excused()
+        chosen = targets[wrong[targets] < 1 - 1e-6][: calls // 2 + 1]
         calls -= len(chosen)
-        found = find_conflicts(rows, chosen, z + rng.uniform(0.001, 0.01, len(z)))
-        violated = {c.tobytes(): c for c in found if z[c].sum() < 1 - 1e-3 and c.tobytes() not in known}
-        if not violated or deadline.expired:
+        found = find_conflicts(rows, chosen, wrong + rng.uniform(0.001, 0.01, len(wrong)))
+        if deadline.expired or not lp.add(found) or not lp.solve(deadline) or calls <= 0:
             break
-        for conflict in violated.values():
-            lp.addRow(
-                1.0, highspy.kHighsInf, len(conflict), conflict.astype(np.int32), np.ones(len(conflict))
-            )
-        known |= violated
-        lp.setOptionValue("time_limit", lp.getRunTime() + deadline.remaining)
-        lp.run()
-        if lp.getModelStatus() != highspy.HighsModelStatus.kOptimal:
-            break
-        solution = lp.getSolution()
-        z, bound = (
-            np.array(solution.col_value),
-            _dual_bound(known.values(), solution.row_dual, weights, scale),
-        )
-        if calls <= 0:
-            break
-    return Cover([conflict for conflict in known.values() if z[conflict].sum() < 1 + KEPT_SLACK], bound)
-
-
-def _dual_bound(conflicts: Iterable[Ints], duals: Iterable[float], weights: Floats, scale: float) -> float:
-    """The LP's bound from its duals, in a form that is valid however inexact they are."""
-    loads, total = np.zeros(len(weights)), 0.0
-    for conflict, dual in zip(conflicts, duals, strict=True):
-        if dual > 0:
-            loads[conflict] += dual * scale
-            total += dual * scale
-    return max(0.0, total - float(np.maximum(loads - weights, 0).sum()))
+    return Cover(lp.tight(KEPT_SLACK)[0], lp.bound)

@@ -45,6 +45,7 @@ class Driver:
         self.proof_tracks = [track for track in tracks if isinstance(track, ProofTrack)]
         if checkpoint:
             checkpoint.restore(self.tracks)
+        self.is_unsaved = False  # whether the last attempt to write the checkpoint failed
         self._owners: dict[Task, Track] = {}
         self._first_best, self._next_save, self._has_warned = state.best, 0.0, False
 
@@ -198,7 +199,9 @@ class Driver:
         began = self.deadline.log.elapsed
         try:
             if self.checkpoint:
+                self.is_unsaved = True
                 self.checkpoint.save(self.tracks)
+                self.is_unsaved = False
             proofs = [proof for track in self.proof_tracks for proof in track.proofs.values()]
             self.folder.keep_only(file for proof in proofs for file in proof.steps)
         except WriteError as error:

@@ -91,3 +91,22 @@ def test_a_failed_output_of_the_command_keeps_the_printed_result(tmp_path, capsy
     assert [path.name for path in tmp_path.iterdir()] == ["table.csv"]
     if flag == "--save":
         assert mipdisc.Rule.from_dict(json.loads(out.splitlines()[-1])).features == ("a",)
+
+
+@pytest.mark.parametrize("name", ["certificate", "checkpoint"])
+def test_the_command_fails_if_a_file_of_the_search_is_not_written(tmp_path, capsys, name):
+    (tmp_path / "table.csv").write_text("a,y\n1,0\n2,1\n3,0\n4,1\n")
+    with files_of_at_most(20):
+        status = cli.main(
+            [
+                "fit",
+                str(tmp_path / "table.csv"),
+                "--target",
+                "y",
+                f"--{name}",
+                str(tmp_path / "out"),
+                "--json",
+            ]
+        )
+    result = json.loads(capsys.readouterr().out)
+    assert (status, result["status"], result["unwritten"]) == (2, "optimal", [name])

@@ -14,7 +14,7 @@ from mipdisc import Problem
 from mipdisc.deadline import Deadline
 from mipdisc.geometry.rows import Rows
 from mipdisc.search.boxes import descent
-from mipdisc.search.boxes.frames import Frame
+from mipdisc.search.boxes.frames import BoxFrame
 from mipdisc.search.boxes.workspace import NUMBER, workspace_for
 from mipdisc.search.subsets import cells
 from mipdisc.search.subsets.space import SubsetSpace
@@ -40,7 +40,7 @@ class NoisyBox:
         """The workspace after one node, and whether the box was kept."""
         n = self.X.shape[1]
         rows = replace(Rows.of_arrays(self.X, self.y, self.weights), caps=np.array(caps))
-        frame = Frame(np.arange(n), np.zeros(n, dtype=bool), np.zeros((1, n)), np.eye(n))
+        frame = BoxFrame(np.arange(n), np.zeros(n, dtype=bool), np.zeros((1, n)), np.eye(n))
         space = workspace_for(frame.lay_out(rows)._replace(pairs=pairs))
         descent.plant(space, self.low, self.high, rows.lost)
         progress = np.array([0.0, 0.0, limit, math.inf, -1.0, math.inf])

@@ -232,7 +232,7 @@ def test_a_search_for_several_planes_resumes_to_a_valid_certificate(family, tmp_
 SAVED = {
     "checkpoint-1.json": (noisy_table(ROWS, FEATURES), {}, (32, 21)),
     "checkpoint-2.json": (mixed_table(max_features=3), {}, (46, 0)),
-    "checkpoint-3.json": (noisy_table(120, 4), {"depth": 2}, (19, 19)),
+    "checkpoint-3.json": (noisy_table(120, 4), {"depth": 2}, (19, 13)),
 }
 
 

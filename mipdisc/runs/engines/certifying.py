@@ -32,7 +32,7 @@ def certify(outcome: Outcome, driver: Driver, path: PathLike | None) -> None:
         except WriteError as error:
             failure = str(error)
     if path is not None and failure:
-        outcome.certified, path = False, None
+        outcome.certified, outcome.unwritten, path = False, (*outcome.unwritten, "certificate"), None
         log.warn(f"No certificate was written: {failure}.")
         if not fragility:
             return

@@ -98,6 +98,7 @@ class ExactSearch(Engine):
                     outcome = _outcome(driver)
                 except ClusterError as error:
                     outcome = _outcome(driver, str(error))
+            outcome.unwritten = ("checkpoint",) * driver.is_unsaved
             if outcome.rule and question.settings.polish:
                 with log.phase("polish"):
                     outcome.rule = family.polish(problem, outcome.rule, deadline)

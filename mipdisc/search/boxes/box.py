@@ -18,9 +18,9 @@ from mipdisc.search.boxes.descent import (
     open_boxes,
     plant,
 )
-from mipdisc.search.boxes.frames import Frame
+from mipdisc.search.boxes.frames import BoxFrame
 from mipdisc.search.boxes.ties import TiedBox
-from mipdisc.search.boxes.workspace import Workspace, workspace_for
+from mipdisc.search.boxes.workspace import BoxWorkspace, workspace_for
 from mipdisc.search.conflicts import workspace as conflicts
 from mipdisc.search.conflicts.subtrees import search_subtrees
 from mipdisc.search.space import Report
@@ -34,13 +34,13 @@ MOST_TIES = 64  # of one frame, that a worker remembers
 class Box:
     """The planes whose weights and offsets lie between `low` and `high` in a frame."""
 
-    frame: Frame
+    frame: BoxFrame
     low: Floats
     high: Floats
     bound: float = 0.0
 
     @classmethod
-    def roots(cls, report: Report, frame: Frame) -> list["Box"]:
+    def roots(cls, report: Report, frame: BoxFrame) -> list["Box"]:
         return [cls(frame, low, high) for low, high in frame.roots(_workspace(report, frame).layout)]
 
     def search(self, report: Report) -> list["Box"]:
@@ -66,7 +66,7 @@ class Box:
         frame, rows = self.frame, report.rows_on(self.frame.features)
         report.offer_plane(errors, frame.features, lambda: frame.untied(rows, frame.plane(rows, point)))
 
-    def _handed_over(self, report: Report, memory: Workspace, level: int) -> "list[Box] | None":
+    def _handed_over(self, report: Report, memory: BoxWorkspace, level: int) -> "list[Box] | None":
         """Settle the box at `level` by other means. Returns what is left of it, or None if that fails."""
         frame, path, rows = self.frame, memory.path, report.rows_on(self.frame.features)
         box, is_repeated = TiedBox.at(memory, level), path.offered[level] > 0
@@ -111,8 +111,8 @@ class Box:
         return Box.roots(report, flat)
 
 
-def _workspace(report: Report, frame: Frame) -> Workspace:
-    def make() -> Workspace:
+def _workspace(report: Report, frame: BoxFrame) -> BoxWorkspace:
+    def make() -> BoxWorkspace:
         layout = frame.lay_out(report.rows_on(frame.features))
         report.work += 5e5 + 10 * layout.lines.size
         return workspace_for(layout)

@@ -16,7 +16,7 @@ from mipdisc.search.boxes.node import (
     trim_offsets,
 )
 from mipdisc.search.boxes.pairs import count_pairs, estimate_pairs
-from mipdisc.search.boxes.workspace import LEVELS, Layout, Pairing, Path, Scratch, Workspace
+from mipdisc.search.boxes.workspace import LEVELS, BoxWorkspace, Layout, Pairing, Path, Scratch
 from mipdisc.search.subkernels import scalar_subkernel
 
 # Indices into `progress`. A box whose bound passes LIMIT is pruned. FOUND is the errors of the candidate,
@@ -165,7 +165,7 @@ def descend(
     return height
 
 
-def plant(space: Workspace, low: Floats, high: Floats, lost: Floats) -> None:
+def plant(space: BoxWorkspace, low: Floats, high: Floats, lost: Floats) -> None:
     """Make a box the root of the path, with every row undecided."""
     layout, path = space.layout, space.path
     path.low[0], path.high[0], path.lost[0] = low, high, lost
@@ -173,7 +173,7 @@ def plant(space: Workspace, low: Floats, high: Floats, lost: Floats) -> None:
     path.bounds[0], path.axes[0], path.waiting[0] = 0.0, -1, 1
 
 
-def open_boxes(space: Workspace, height: int, recently: float) -> Iterator[tuple[Floats, Floats, float]]:
+def open_boxes(space: BoxWorkspace, height: int, recently: float) -> Iterator[tuple[Floats, Floats, float]]:
     """The boxes that are still to be searched, with their bounds. The deepest is last.
 
     One that was entered `recently` is given back whole. Its pieces would each cost a pass over the table,

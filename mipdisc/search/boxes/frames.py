@@ -25,7 +25,7 @@ class Tie:
         signs: Those signs that the anchor leaves open.
     """
 
-    outer: "Frame"
+    outer: "BoxFrame"
     rows: Ints
     lost: Floats
     signs: Ints
@@ -33,7 +33,7 @@ class Tie:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class BoxFrame:
     """A row's coordinates are its boxed features, less its group's centre, times the basis.
 
     Attributes:
@@ -55,7 +55,7 @@ class Frame:
     @classmethod
     def real(
         cls, rows: Rows, features: Ints, grouped: Mask, guide: Floats | None = None, tie: Tie | None = None
-    ) -> "Frame":
+    ) -> "BoxFrame":
         first, groups = _groups(rows, grouped)
         if tie:
             rows, groups = rows.only(tie.rows, lost=tie.lost, signs=tie.signs), groups[tie.rows]
@@ -73,7 +73,7 @@ class Frame:
         return cls(features, grouped, centres, basis, tie=tie, rebasing=rebasing)
 
     @classmethod
-    def whole(cls, rows: Rows, features: Ints, max_weight: int) -> "Frame":
+    def whole(cls, rows: Rows, features: Ints, max_weight: int) -> "BoxFrame":
         """The table's own axes, without those of constant features, around the medians."""
         centre = np.quantile(rows.points, 0.5, axis=0, method="lower", keepdims=True)
         basis = np.eye(len(features))[:, np.ptp(rows.points, axis=0) > 0]

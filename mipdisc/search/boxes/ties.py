@@ -8,8 +8,8 @@ import numpy as np
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.geometry.fragility import FAR
 from mipdisc.geometry.rows import Rows
-from mipdisc.search.boxes.frames import EPS, Frame, Tie
-from mipdisc.search.boxes.workspace import NUMBER, ROUNDING, WEIGHT, Layout, Workspace
+from mipdisc.search.boxes.frames import EPS, BoxFrame, Tie
+from mipdisc.search.boxes.workspace import NUMBER, ROUNDING, WEIGHT, BoxWorkspace, Layout
 from mipdisc.search.conflicts.subtrees import Subtree
 from mipdisc.search.conflicts.table import Table, lay_out_cone
 
@@ -30,7 +30,7 @@ class TiedBox:
     segments: Ints
 
     @classmethod
-    def at(cls, space: Workspace, level: int) -> "TiedBox":
+    def at(cls, space: BoxWorkspace, level: int) -> "TiedBox":
         layout, path = space.layout, space.path
         places, segments = _places(layout, path.counts[level])
         return cls(layout, path.low[level], path.high[level], path.lost[level].copy(), places, segments)
@@ -72,7 +72,7 @@ class TiedBox:
         table, sides = lay_out_cone(directions / lengths[:, None], undecided, hard_rows, step, tolerance)
         return table, Subtree(sides, axes[0]), back
 
-    def flattened(self, frame: Frame, rows: Rows) -> Frame | None:
+    def flattened(self, frame: BoxFrame, rows: Rows) -> BoxFrame | None:
         """A frame of fewer dimensions for the undecided rows alone, if they lie on one plane.
 
         Its best rule bounds the box in any case. It is a real rule too if that plane does as well as the box
@@ -102,10 +102,10 @@ class TiedBox:
         signs = own.signs.copy()
         signs[np.flatnonzero(~frame.grouped)[frame.signed(rows)[~is_open]]] = 0
         tie = Tie(frame, self.numbers, self.lost, signs, frame.plane(rows, anchor))
-        flat = Frame.real(rows, frame.features, frame.grouped, tie=tie)
+        flat = BoxFrame.real(rows, frame.features, frame.grouped, tie=tie)
         return flat if flat.basis.shape[1] < n else None
 
-    def swept(self, frame: Frame, rows: Rows) -> tuple[float, Floats]:
+    def swept(self, frame: BoxFrame, rows: Rows) -> tuple[float, Floats]:
         """For a box of one vector of whole weights, its fewest errors and its plane, in exact arithmetic."""
         n, numbers = len(self.layout.typical), self.numbers
         plane, last = frame.plane(rows, self.low), frame.plane(rows, self.high)[-1]

@@ -80,7 +80,7 @@ class Pairing(NamedTuple):
     probe: NDArray[np.float32]  # the u of the row that seeks a partner
 
 
-class Workspace(NamedTuple):
+class BoxWorkspace(NamedTuple):
     layout: Layout
     path: Path
     scratch: Scratch
@@ -101,7 +101,7 @@ def in_segments(lines: Floats, segments: Ints, count: int) -> tuple[Floats, Ints
     return laid, starts, sizes
 
 
-def workspace_for(layout: Layout) -> Workspace:
+def workspace_for(layout: Layout) -> BoxWorkspace:
     segments, places = len(layout.starts), layout.lines.shape[1]
     ranges = len(layout.typical) + segments // 2
     path = Path(
@@ -140,4 +140,4 @@ def workspace_for(layout: Layout) -> Workspace:
         spare=np.empty(most),
         probe=np.empty(n, np.float32),
     )
-    return Workspace(layout, path, scratch, pairing)
+    return BoxWorkspace(layout, path, scratch, pairing)

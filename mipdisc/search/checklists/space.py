@@ -20,7 +20,7 @@ MOST_LINES = 16  # on a checklist. The search keeps about the square of this num
 ROOTS = 24  # for each threshold, at most
 
 
-class Branch(NamedTuple):
+class ChecklistNode(NamedTuple):
     """The checklists that have the `chosen` lines, one from `first` to before `last`, and any before it.
 
     The lines are numbered from the most promising. So a branch takes its least promising lines first, which
@@ -46,7 +46,7 @@ def is_checklist_question(problem: Problem) -> bool:
 
 
 @dataclass(eq=False)
-class ChecklistSpace(Space[Branch]):
+class ChecklistSpace(Space[ChecklistNode]):
     """Every checklist of up to `most` lines. The two constant rules are left to the driver, which tries them.
 
     Attributes:
@@ -78,13 +78,15 @@ class ChecklistSpace(Space[Branch]):
         most = min(problem.constraints.max_features or len(problem.features), len(features))
         return cls(rows, step, features, sides, most, lines)
 
-    def roots(self, guide: Guide) -> list[Branch]:
+    def roots(self, guide: Guide) -> list[ChecklistNode]:
         count = len(self.features)
         edges = np.unique(np.r_[0, np.geomspace(1, max(count, 1), ROOTS).round()].astype(int)).tolist()
         thresholds = range(1, self.most + 1)
-        return [Branch(threshold, (), *span) for span in pairwise(edges) for threshold in thresholds][::-1]
+        return [ChecklistNode(threshold, (), *span) for span in pairwise(edges) for threshold in thresholds][
+            ::-1
+        ]
 
-    def expand(self, node: Branch, report: Report) -> list[Branch]:
+    def expand(self, node: ChecklistNode, report: Report) -> list[ChecklistNode]:
         threshold, chosen, first, last = node
         lost, top = float(self.rows.lost.sum()), len(chosen)
         path, resume = np.zeros(self.most, dtype=np.int64), np.zeros(self.most, dtype=np.int64)
@@ -102,7 +104,9 @@ class ChecklistSpace(Space[Branch]):
             # The widest branch is halved, so that other workers can share it.
             edges = (start, (start + end) // 2, end) if level == top else (start, end)
             spans = [span for span in pairwise(edges) if span[0] < span[1]]
-            opened += [Branch(threshold, tuple(path[:level].tolist()), *span) for span in reversed(spans)]
+            opened += [
+                ChecklistNode(threshold, tuple(path[:level].tolist()), *span) for span in reversed(spans)
+            ]
         return opened
 
     def forecast(self, task: Task, spent: float, deadline: Deadline) -> Forecast | None:
@@ -110,12 +114,12 @@ class ChecklistSpace(Space[Branch]):
         whole, left = (sum(map(self._checklists_in, nodes)) for nodes in (self.roots(task.guide), task.nodes))
         return Forecast(spent * left / (whole - left), error=30.0) if spent and left < whole else None
 
-    def dump(self, nodes: list[Branch]) -> Json:
+    def dump(self, nodes: list[ChecklistNode]) -> Json:
         return [[threshold, list(chosen), first, last] for threshold, chosen, first, last in nodes]
 
-    def load(self, saved: Json, guide: Guide) -> list[Branch]:
+    def load(self, saved: Json, guide: Guide) -> list[ChecklistNode]:
         nodes = [
-            Branch(int(threshold), tuple(map(int, chosen)), int(a), int(b))
+            ChecklistNode(int(threshold), tuple(map(int, chosen)), int(a), int(b))
             for threshold, chosen, a, b in saved
         ]
         for threshold, chosen, first, last in nodes:  # the compiled loop checks no index
@@ -126,7 +130,7 @@ class ChecklistSpace(Space[Branch]):
                 raise ValueError("a node is no set of this table's lines")
         return nodes
 
-    def _checklists_in(self, node: Branch) -> int:
+    def _checklists_in(self, node: ChecklistNode) -> int:
         sizes = range(1, self.most - len(node.chosen) + 1)
         return sum(math.comb(node.last, size) - math.comb(node.first, size) for size in sizes)
 

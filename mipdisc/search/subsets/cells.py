@@ -21,7 +21,7 @@ MOST_LEAVES = 256  # that are collected before they are searched, best first
 KEPT_SHARE = 0.75  # a node's cells are kept for its children if they are this much fewer than its rows
 
 
-class Stack(NamedTuple):
+class ClusterStack(NamedTuple):
     """Open nodes."""
 
     nodes: Ints
@@ -42,9 +42,9 @@ class Cells(NamedTuple):
     used: Ints  # the slot of each of those
 
 
-def workspace_for(clusters: Clusters, size: int) -> tuple[Stack, Cells]:
+def workspace_for(clusters: Clusters, size: int) -> tuple[ClusterStack, Cells]:
     count, height = len(clusters.weights), (len(clusters.halves) + 1) * (size + 1)
-    stack = Stack(
+    stack = ClusterStack(
         np.empty((height, size), np.int64),
         np.empty(height),
         np.empty((height, 2), np.int64),
@@ -111,7 +111,7 @@ def _bound(prices: Floats, weights: Floats) -> float:
 
 
 @kernel(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-def _split(clusters: Clusters, stack: Stack, top: int, bound: float, start: int, end: int) -> int:
+def _split(clusters: Clusters, stack: ClusterStack, top: int, bound: float, start: int, end: int) -> int:
     """Replace the top node by its children, each with its clusters in order. Returns the stack's height."""
     parent = stack.nodes[len(stack.nodes) - 1]
     for place in range(len(parent)):
@@ -138,7 +138,7 @@ def _split(clusters: Clusters, stack: Stack, top: int, bound: float, start: int,
 @kernel(_nrt=False, no_cfunc_wrapper=True)
 def descend(
     clusters: Clusters,
-    stack: Stack,
+    stack: ClusterStack,
     cells: Cells,
     height: int,
     limit: float,

@@ -10,7 +10,7 @@ import numpy as np
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.geometry.rows import Rows
 from mipdisc.search.boxes.box import Box
-from mipdisc.search.boxes.frames import Frame
+from mipdisc.search.boxes.frames import BoxFrame
 from mipdisc.search.conflicts.space import ConflictSpace
 from mipdisc.search.conflicts.subtrees import Subtree
 from mipdisc.search.conflicts.workspace import Workspace, workspace_for
@@ -185,7 +185,7 @@ class Subset:
             return [root] if root else []
         lattice = len(features) * math.log(2 * space.max_weight + 1) + math.log(len(rows.weights))
         if space.max_weight and (self.stage == WHOLE or lattice <= math.log(SMALL_LATTICE)):
-            return [*Box.roots(report, Frame.whole(rows, features, space.max_weight))]
+            return [*Box.roots(report, BoxFrame.whole(rows, features, space.max_weight))]
         parts, stage = self._real_search(report, rows, features)
         if stage == REAL and not space.max_weight:
             return parts
@@ -209,11 +209,11 @@ class Subset:
                 and (looser != tighter).any()
                 and _can_group(report, rows, looser, column_of)
             ):
-                return [*Box.roots(report, Frame.real(rows, features, looser))], stage
+                return [*Box.roots(report, BoxFrame.real(rows, features, looser))], stage
         if _suits_conflicts(report, rows, int(np.sum(~grouped))) and (root := Branch.root(report, features)):
             return [root], REAL
         guide = None if grouped.any() else _guide_on(report, features)
-        return [*Box.roots(report, Frame.real(rows, features, grouped, guide))], REAL
+        return [*Box.roots(report, BoxFrame.real(rows, features, grouped, guide))], REAL
 
 
 def _suits_conflicts(report: Report, rows: Rows, boxed: int) -> bool:

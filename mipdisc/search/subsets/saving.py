@@ -32,7 +32,7 @@ import numpy as np
 
 from mipdisc.geometry.rebasing import Rebasing
 from mipdisc.search.boxes.box import Box
-from mipdisc.search.boxes.frames import Frame, Tie
+from mipdisc.search.boxes.frames import BoxFrame, Tie
 from mipdisc.search.conflicts.subtrees import Subtree
 from mipdisc.search.space import Json
 from mipdisc.search.subsets.nodes import Branch, Clustered, PlaneNode, Relaxed, Subset, Subsets
@@ -46,7 +46,7 @@ KINDS: dict[str, tuple[type, tuple[str, ...]]] = {
     "branch": (Branch, ("features", "subtree")),
     "subtree": (Subtree, ("sides", "point")),
     "box": (Box, ("frame", "low", "high", "bound")),
-    "frame": (Frame, ("features", "grouped", "centres", "basis", "max_weight", "tie", "rebasing")),
+    "frame": (BoxFrame, ("features", "grouped", "centres", "basis", "max_weight", "tie", "rebasing")),
     "rebasing": (Rebasing, ("origins", "terms", "noise")),
     "tie": (Tie, ("outer", "rows", "lost", "signs", "anchor")),
 }

@@ -10,10 +10,11 @@ from mipdisc.geometry.conflicts import find_conflicts
 from mipdisc.geometry.fragility import conflict_tolerance, fragility
 from mipdisc.geometry.frame import build_frame
 from mipdisc.problem import Problem
-from mipdisc.search.trees.covering_lp import CoveringLp
+from mipdisc.search.covering_lp import CoveringLp
 from mipdisc.search.trees.witnesses import try_rows
 
 ROUNDS = 30
+KEPT_SLACK = 0.1  # a cut with more slack at the end is not returned
 WORK = 2e8  # the limit on LPs x rows x dimensions squared, for the conflicts and again for the pairs
 
 
@@ -40,7 +41,7 @@ def tree_cover(problem: Problem, sure: Mask, takeable: Mask, deadline: Deadline)
     hull = rows[~np.isin(positive, positive[free])]
     tolerance = conflict_tolerance(points, frame.whitening)
     apart = _pairs(hull, rows[free], tolerance, calls, deadline)
-    lp, rng = CoveringLp(rows, frame.weights, free, tolerance), np.random.default_rng(0)
+    lp, rng = CoveringLp(rows, frame.weights, tolerance, free), np.random.default_rng(0)
     fewer = positive == (2 * positive.sum() < len(positive))  # every conflict has a row of this class
     for _ in range(ROUNDS):
         excused = lp.excused()
@@ -51,7 +52,7 @@ def tree_cover(problem: Problem, sure: Mask, takeable: Mask, deadline: Deadline)
         cliques = _cliques(apart, lp.taken + rng.uniform(0, 0.05, len(free)))
         if deadline.expired or not lp.add(conflicts, cliques) or not lp.solve(deadline) or calls <= 0:
             break
-    conflicts, cliques = lp.tight()
+    conflicts, cliques = lp.tight(KEPT_SLACK)
     return TreeCover([frame.source[c] for c in conflicts], [frame.source[free[c]] for c in cliques], lp.bound)
 
 
@@ -68,13 +69,13 @@ def hull_bound(problem: Problem, inside: tuple[bool, ...], deadline: Deadline) -
     rows, tolerance, bounds = frame.rows, conflict_tolerance(points, frame.whitening), []
     rng, calls = np.random.default_rng(0), int(WORK / (8 * rows.size * rows.shape[1])) + 1
     for done, side in enumerate(inside):
-        lp = CoveringLp(rows, frame.weights, np.empty(0, np.int64), tolerance)
+        lp = CoveringLp(rows, frame.weights, tolerance)
         turn = deadline.share(1 / (len(inside) - done))
         for _ in range(ROUNDS):
             wrong = lp.excused()
             targets = rng.permutation(np.flatnonzero((positive != side) & (wrong < 1 - 1e-6)))[:calls]
             costs = np.where(positive == side, wrong + rng.uniform(0.001, 0.01, len(rows)), np.inf)
-            if turn.expired or not lp.add(find_conflicts(rows, targets, costs), []) or not lp.solve(turn):
+            if turn.expired or not lp.add(find_conflicts(rows, targets, costs)) or not lp.solve(turn):
                 break
         bounds.append(lp.bound)
     return frame.constant + min(bounds)

@@ -1,6 +1,7 @@
-"""The covering LP of a last plane, some of whose rows a pure first plane may take.
+"""The covering LP: the cheapest fractional choice of wrong rows that has a row of every known conflict.
 
-With z_i for how wrong row i is, and v_i for how far the first plane takes it:
+It bounds one plane, or the last plane of an SPS tree whose pure first plane may take some of the rows. With
+z_i for how wrong row i is, and v_i for how far the first plane takes it:
 
     minimise    sum c_i z_i
     subject to  sum of z_i + v_i over a conflict >= 1
@@ -9,14 +10,14 @@ With z_i for how wrong row i is, and v_i for how far the first plane takes it:
 A clique is a set of rows no two of which a pure plane can take together.
 """
 
+from collections.abc import Sequence
+
 import highspy
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints
 from mipdisc.deadline import Deadline
 from mipdisc.search.trees.witnesses import is_conflict
-
-KEPT_SLACK = 0.1  # a cut with more slack than this is not tight
 
 
 class CoveringLp:
@@ -25,9 +26,13 @@ class CoveringLp:
     Args:
         free: The rows that have a v. A clique is a list of places in it.
         tolerance: How far from 0 a conflict's combination may be. One that is further is not added.
+            With None, the conflicts are taken as they are given.
     """
 
-    def __init__(self, rows: Floats, weights: Floats, free: Ints, tolerance: float) -> None:
+    def __init__(
+        self, rows: Floats, weights: Floats, tolerance: float | None, free: Ints | None = None
+    ) -> None:
+        free = np.empty(0, np.int64) if free is None else free
         self.rows, self.tolerance = rows, tolerance
         self.free, self.count, self.scale = free, len(weights), weights.max()
         self.costs = np.append(weights / self.scale, np.zeros(len(free)))
@@ -46,7 +51,7 @@ class CoveringLp:
         """z + v, for each row."""
         return self.values[: self.count] + np.bincount(self.free, self.taken, self.count)
 
-    def add(self, conflicts: list[Ints], cliques: list[Ints]) -> bool:
+    def add(self, conflicts: list[Ints], cliques: Sequence[Ints] = ()) -> bool:
         """Add the cuts that the solution violates. Returns whether there are any."""
         column_of = np.full(self.count, -1)
         column_of[self.free] = self.count + np.arange(len(self.free))
@@ -55,7 +60,11 @@ class CoveringLp:
         for sign, columns in cuts + [(-1.0, self.count + clique) for clique in cliques]:
             if self._slack(sign, columns) > -1e-3 or columns.tobytes() in self.cuts:
                 continue
-            if sign < 0 or is_conflict(self.rows[columns[columns < self.count]], self.tolerance):
+            if (
+                sign < 0
+                or self.tolerance is None
+                or is_conflict(self.rows[columns[columns < self.count]], self.tolerance)
+            ):
                 self.cuts[columns.tobytes()] = sign, columns
                 signs = np.full(len(columns), sign)
                 self.highs.addRow(sign, highspy.kHighsInf, len(columns), columns.astype(np.int32), signs)
@@ -76,9 +85,9 @@ class CoveringLp:
         self.bound = max(self.bound, float(self.scale * (total + reduced.clip(max=0).sum())))
         return True
 
-    def tight(self) -> tuple[list[Ints], list[Ints]]:
-        """The conflicts and the cliques that have little slack."""
-        kept = [cut for cut in self.cuts.values() if self._slack(*cut) < KEPT_SLACK]
+    def tight(self, slack: float) -> tuple[list[Ints], list[Ints]]:
+        """The conflicts and the cliques that have less than this slack."""
+        kept = [cut for cut in self.cuts.values() if self._slack(*cut) < slack]
         conflicts = [columns[columns < self.count] for sign, columns in kept if sign > 0]
         return conflicts, [columns - self.count for sign, columns in kept if sign < 0]
 
