@@ -70,14 +70,13 @@ EDITS: dict[str, Callable[[Problem], Question]] = {
     "glucose = BMI": lambda problem: tied(problem, 1, 5),
 }
 CASES = [
-    ("haberman", "tied weights"),
-    ("ndc_c", "tied weights"),
+    ("haberman", "hard rows"),
     ("iris", "ordered weights"),
+    ("ndc_c", "tied weights"),
     ("ndc_b", "hard rows"),
-    ("cancer", "hard rows"),
     ("banknote", "tied weights"),
-    ("new_thyroid", "a cap"),
-    ("bupa", "tied weights"),
+    ("cancer", "hard rows"),
+    ("iris", "a cap"),
 ]
 
 
@@ -87,9 +86,11 @@ def edited(name: str, question: Question) -> Any:
     return model
 
 
-def timed(run: Callable[[], mipdisc.Result]) -> dict[str, Any]:
+def timed(run: Callable[[], mipdisc.Result], *, warm: bool = True) -> dict[str, Any]:
     """The median processor time of a run, and its result."""
     seconds: list[float] = []
+    if warm:
+        run()  # which loads the kernels that this question needs
     while len(seconds) < REPEATS and sum(seconds) < REPEATS:
         began, result = time.process_time(), run()
         seconds.append(time.process_time() - began)
@@ -116,7 +117,7 @@ def by_highs(name: str, edit: str, limit: float) -> dict[str, Any]:
     highs.silent()
     highs.setOptionValue("threads", 1)
     highs.readModel(str(path))
-    highs.cbMipInterrupt.subscribe(lambda event: time.process_time() - began > limit and event.interrupt())
+    highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(time.process_time() - began > limit))
     highs.run()
     info, seconds = highs.getInfo(), min(time.process_time() - began, limit)
     return {"objective": info.objective_function_value, "bound": info.mip_dual_bound, "seconds": seconds}
@@ -124,7 +125,7 @@ def by_highs(name: str, edit: str, limit: float) -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--limit", type=float, default=60, help="processor seconds for HiGHS")
+    parser.add_argument("--limit", type=float, default=45, help="processor seconds for HiGHS")
     parser.add_argument("--pima", action="store_true", help="also prove pima with two tied weights")
     arguments, ledger = parser.parse_args(), Ledger(RESULTS / "edits.json")
     warm_up()
@@ -144,7 +145,7 @@ def main() -> None:
     print(f"\nBuiltin / fit, geometric mean: {geometric_mean(against_fit):.2f}")
     if arguments.pima:
         model = edited("pima", EDITS["glucose = BMI"](table("pima")))
-        print("pima, glucose = BMI:", timed(lambda: mipdisc.solve(model, "builtin")))
+        print("pima, glucose = BMI:", timed(lambda: mipdisc.solve(model, "builtin"), warm=False))
 
 
 if __name__ == "__main__":

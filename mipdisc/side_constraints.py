@@ -40,10 +40,16 @@ class PlaneConstraints:
         A factor such as 1/3 is itself rounded, and no plane of doubles may keep it exactly. So a constraint
         may be missed by the rounding error of its terms, which is below their 15th digit.
         """
-        rows = (*self.equal, *-self.equal, *self.at_least)
-        return all(
-            _exact_product(row, plane) >= -ROUNDING * float(np.abs(row) @ np.abs(plane)) for row in rows
+        rows = np.vstack([self.equal, self.at_least])
+        products, allowances = (
+            [_exact_product(row, plane) for row in rows],
+            ROUNDING * np.abs(rows) @ np.abs(plane),
         )
+        misses = [
+            *map(abs, products[: len(self.equal)]),
+            *(-product for product in products[len(self.equal) :]),
+        ]
+        return all(float(miss) <= allowance for miss, allowance in zip(misses, allowances, strict=True))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
@@ -100,8 +101,8 @@ class _Reader:
         self.model, self.link = model, model.mipdisc_link
 
     @cached_property
-    def atoms(self) -> dict[int, tuple[Atom, float]]:
-        """By id, the common names and the model's own variables that are a multiple of one of them."""
+    def plane_atoms(self) -> dict[int, tuple[Atom, float]]:
+        """By id, `weight` and `offset`, and the model's own variables that are a multiple of a weight."""
         model, sample = self.model, self.link.sample
         numbers = [term for plane in plane_terms(model) for term in plane]
         atoms: dict[int, tuple[Atom, float]] = {id(t): ((PLANE, k), 1.0) for k, t in enumerate(numbers)}
@@ -111,14 +112,27 @@ class _Reader:
                 if pyo.is_variable_type(weight) and np.count_nonzero(factors) == 1:
                     feature = int(np.abs(factors).argmax())
                     atoms[id(weight)] = (PLANE, index * (len(factors) + 1) + feature), float(factors[feature])
-        if self.link.formulation.counts_errors:  # in any other model, `wrong` is a loss and not a count
-            for place, entry in zip(
-                np.flatnonzero(sample.home >= 0).tolist(), model.wrong.values(), strict=True
-            ):
+        return atoms
+
+    @cached_property
+    def wrong_atoms(self) -> dict[int, tuple[Atom, float]]:
+        """By id, `wrong` and its binaries. In a model that does not count errors, `wrong` is only a loss."""
+        atoms: dict[int, tuple[Atom, float]] = {}
+        if self.link.formulation.counts_errors:
+            places = np.flatnonzero(self.link.sample.home >= 0).tolist()
+            for place, entry in zip(places, self.model.wrong.values(), strict=True):
                 atoms[id(entry)] = (WRONG, place), 1.0
                 if pyo.is_variable_type(entry.expr):
                     atoms.setdefault(id(entry.expr), ((WRONG, place), 1.0))
         return atoms
+
+    def atom_of(self, node: Term) -> tuple[Atom, float] | None:
+        """The common name that a part of an expression is a multiple of, and that multiple."""
+        if not pyo.is_potentially_variable(node) or not (
+            node.is_variable_type() or node.is_named_expression_type()
+        ):
+            return None
+        return self.plane_atoms.get(id(node)) or self.wrong_atoms.get(id(node))
 
     @cached_property
     def internal(self) -> set[str]:
@@ -130,7 +144,7 @@ class _Reader:
         return Limit(name, terms, low - constant, high - constant)
 
     def variable_limit(self, variable: Term, built: Domain) -> Limit:
-        atom, factor = self.atoms.get(id(variable), ((VARIABLE, by_id(variable)), 1.0))
+        atom, factor = self.atom_of(variable) or ((VARIABLE, by_id(variable)), 1.0)
         moved = (
             None if now == before else now for now, before in zip(variable.bounds, built.bounds, strict=True)
         )
@@ -154,11 +168,12 @@ class _Reader:
 
     def members(self, variables: Iterable[Term]) -> Terms:
         """What a constraint that is not linear speaks of."""
-        atoms = (self.atoms.get(id(v), ((VARIABLE, by_id(v)), 1.0))[0] for v in variables)
+        atoms = ((self.atom_of(v) or ((VARIABLE, by_id(v)), 1.0))[0] for v in variables)
         return self._sorted((atom, 1.0) for atom in atoms)._replace(is_linear=False)
 
     def _sorted(self, factors: Iterable[tuple[Atom, float]]) -> Terms:
-        plane, wrong, variables = kinds = {}, {}, {}
+        kinds: list[dict[Any, float]] = [{}, {}, {}]
+        plane, wrong, variables = kinds
         for (kind, key), factor in factors:
             if factor:
                 kinds[kind][key] = float(factor)
@@ -166,8 +181,8 @@ class _Reader:
 
     def _add(self, node: Term, factor: float, sums: dict[Atom, float]) -> None:
         """Add `factor` times the expression to the sums."""
-        if id(node) in self.atoms:
-            atom, size = self.atoms[id(node)]
+        if found := self.atom_of(node):
+            atom, size = found
             sums[atom] += factor * size
         elif not pyo.is_potentially_variable(node) or (node.is_variable_type() and node.fixed):
             sums[CONSTANT, 0] += factor * _number(node)

@@ -101,8 +101,8 @@ class Edits:
     @cached_property
     def gaining_rows(self) -> Ints:
         """The rows for which `wrong` must mean really wrong, since an edit could gain from a false 1."""
-        parts = [*self.limits, *filter(None, [self.objective])]
-        return np.unique([row for part in parts for row in part.gaining_rows()]).astype(np.int64)
+        rows = [row for limit in self.limits for row in limit.gaining_rows()]
+        return np.unique(rows + (self.objective.gaining_rows() if self.objective else [])).astype(np.int64)
 
     @property
     def depends_on_scale(self) -> bool:

@@ -50,6 +50,11 @@ def _entries(component: Any) -> list[Any]:
     return list(component.values()) if component.is_indexed() else [component]
 
 
+def _is_common_name(component: Any) -> bool:
+    block = None if component is None else component.parent_block()
+    return block is not None and "mipdisc_link" in vars(block) and component.local_name in COMMON_NAMES
+
+
 class _OnCommonNames:
     """An attribute that only the common names of a model from `build` have."""
 
@@ -57,9 +62,7 @@ class _OnCommonNames:
         self.name, self.of = name, of
 
     def __get__(self, expression: Any, kind: type) -> Any:
-        component = None if expression is None else expression.parent_component()
-        block = None if component is None else component.parent_block()
-        if block is None or "mipdisc_link" not in vars(block) or component.local_name not in COMMON_NAMES:
+        if expression is None or not _is_common_name(expression.parent_component()):
             raise AttributeError(f"{kind.__name__!r} object has no attribute {self.name!r}")
         return self.of(expression)
 

@@ -64,7 +64,8 @@ def solve_in_rounds(
         for done in range(1, link.margin.rounds + 2):
             attempt = Attempt(model, settings, solver, first_turn if _can_rise(model) else deadline, edits)
             try:
-                attempt.run(*((start, spare) if done == 1 else (None, outcome.rule)), start_is_good)
+                # In a later round the best rule so far is ours, and the user has been told about theirs.
+                attempt.run(start if done == 1 else None, spare if done == 1 else outcome.rule, start_is_good)
             except OutOfTimeError:
                 outcome.ending = Ending.TIME_LIMIT.unless_expired(deadline)
                 if not _has_time_left(attempt, deadline):

@@ -180,9 +180,9 @@ def _variables(term: Term) -> list[Term]:
 
 def _set(term: Term, value: float) -> None:
     """Give a value to a variable that is not fixed, or to a linear term in one such variable."""
-    variables = [variable for variable in _variables(term) if not variable.fixed]
-    if len(variables) == 1 and variables[0] is term:
-        term.set_value(float(value), skip_validation=True)
-    elif len(variables) == 1:
+    if pyo.is_variable_type(term):
+        if not term.fixed and term.value != value:
+            term.set_value(float(value), skip_validation=True)
+    elif len(variables := [variable for variable in _variables(term) if not variable.fixed]) == 1:
         constant, factors = form_of(term, by_id)
-        variables[0].set_value((float(value) - constant) / factors[by_id(variables[0])], skip_validation=True)
+        _set(variables[0], (float(value) - constant) / factors[by_id(variables[0])])
