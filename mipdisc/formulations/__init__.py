@@ -1,4 +1,8 @@
-"""One Pyomo builder for each formulation, which `mipdisc.build` calls by name, and the `kit` for more."""
+"""The Pyomo models. Each file has the builder of one formulation, which `mipdisc.build` calls by its name.
+
+A builder takes a `Problem` and returns a plain Pyomo model, and its docstring gives the algebra. Read `lw.py`
+first, and then `strong.py`, the default. The parts that builders share are in `kit/`.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -56,16 +56,15 @@ def test_big_m_allows_for_the_margin(name):
 
 
 @pytest.mark.parametrize("norm", [1, np.inf])
-def test_bounding_boxes_reach_at_least_as_far_as_the_rows(norm, monkeypatch):
-    sample = sample_of(Problem(*clouds(1, rows=50, features=4)), standardised)
+@pytest.mark.parametrize(("rows", "uses_boxes"), [(50, False), (4000, True)])
+def test_the_reach_is_exact_on_a_small_table_and_no_shorter_on_a_large_one(norm, rows, uses_boxes):
+    sample = sample_of(Problem(*clouds(1, rows=rows, features=8)), standardised)
     points, positive = sample.points, sample.positive
-    expected = [
-        np.linalg.norm(points[positive != s] - p, norm, axis=1).max()
-        for p, s in zip(points, positive, strict=True)
-    ]
-    assert big_m.reach(sample, norm) == pytest.approx(expected)
-    monkeypatch.setattr(big_m, "PAIR_BUDGET", 0)
-    assert (big_m.reach(sample, norm) >= np.array(expected) - 1e-12).all()
+    pairs = zip(points[:50], positive[:50], strict=True)
+    expected = np.array([np.linalg.norm(points[positive != s] - p, norm, axis=1).max() for p, s in pairs])
+    excess = big_m.reach(sample, norm)[:50] - expected
+    assert excess.min() >= -1e-12
+    assert (excess.max() > 1e-9) == (uses_boxes and norm == 1)  # in the other norm, a box is exact
 
 
 def test_the_papers_big_m_values():

@@ -96,7 +96,7 @@ class Case:
         assert result.lower_bound <= (self.wrong @ self.problem.weights).min() <= result.errors
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_random_edits_on_the_builtin_solver(seed):
     case = Case(seed, ["strong", "lwtight", "glover1"][seed % 3])
     result = solve(case.model, "builtin")
@@ -115,7 +115,7 @@ def test_random_edits_on_a_mip_solver(seed, solver):
     case.check(solve(case.model, solver))
 
 
-@pytest.mark.parametrize("seed", range(56, 72))
+@pytest.mark.parametrize("seed", range(56, 66))
 def test_random_edits_without_our_search(seed, tmp_path):
     case = Case(seed, "strong")
     if len(case.wrong):

@@ -1,4 +1,13 @@
-"""What builders are made from. The names in `__all__` are public; the modules beside this one are not."""
+"""What builders are made from, and what ties a built model to its problem. Only `__all__` is public.
+
+Read `builder.py` first, which has the first and the last line of every builder, and then `link.py`.
+
+- To write a model: `sample` and `scaling` give the rows, `algebra` and `big_m` the constraints, and `cuts/`
+  the conflicts.
+- Between rules and variables: `placement` leads from a rule to a start, and `readout` leads back.
+- When the user edits a model: `edit_reader` compares it with its `snapshot` and makes `edits`, `statement`
+  turns those into a `Problem` for the search, and `wrong_sides` adds the rows that some edits need.
+"""
 
 from mipdisc.bounds import Scope
 from mipdisc.deadline import Deadline
