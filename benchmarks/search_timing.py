@@ -1,28 +1,35 @@
-"""Time one proof by whichever mipdisc is on the path: search_timing.py TABLE.npz CAP
+"""Time whole fits by whichever mipdisc is on the path: search_timing.py CASES.pickle
 
-`benchmarks.search` runs this file against two revisions, so it uses only the public interface.
+`benchmarks.search` runs this file against two revisions, so it uses only the public interface. It prints one
+line of JSON for each case.
 """
 
 import json
+import pickle
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 
 import mipdisc
-from mipdisc.problem import Problem
-from mipdisc.rule import Rule
 
 
-def prove(problem: Problem, start: Rule | None, cap: float) -> dict[str, float]:
-    began = time.process_time()
-    result = mipdisc.fit(problem, warm_start=start or False, budget=0, time_limit=cap)
-    return {"seconds": time.process_time() - began, "nodes": result.nodes or 0, "bound": result.lower_bound}
+def load_kernels() -> None:
+    """Reach every search on a small table, so that no case pays for compiling or loading."""
+    X, y = mipdisc.datasets.ndc(3_000, 3, 1)
+    mipdisc.fit(X, y)
+    mipdisc.fit(X[:100], y[:100], depth=2)
+    flags = np.random.default_rng(0).integers(0, 2, (100, 14))
+    mipdisc.fit(flags, y[:100], max_features=3, integer_weights=2)
 
 
 if __name__ == "__main__":
-    saved = np.load(sys.argv[1])
-    prove(Problem(saved["X"][:: len(saved["X"]) // 40, :2], saved["y"][:: len(saved["X"]) // 40]), None, 60)
-    problem = Problem(saved["X"], saved["y"])
-    start = problem.rule([(saved["plane"][:-1], saved["plane"][-1], True)], False)
-    print(json.dumps(prove(problem, start, float(sys.argv[2]))))
+    load_kernels()
+    for X, y, options in pickle.loads(Path(sys.argv[1]).read_bytes()):
+        seconds: list[float] = []
+        while len(seconds) < 5 and sum(seconds) < 2:  # a short case is repeated, and its least time counts
+            began = time.process_time()
+            result = mipdisc.fit(X, y, time_limit=None, **options)
+            seconds.append(time.process_time() - began)
+        print(json.dumps({"seconds": min(seconds), "nodes": result.nodes, "proved": result.lower_bound}), flush=True)

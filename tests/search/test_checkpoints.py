@@ -178,9 +178,9 @@ def test_a_cluster_proves_every_kind_of_question(tmp_path):
 
 
 def in_short_runs(run, path):
-    """The results of resuming again and again, for three tiny tasks at a time, until the proof is done."""
-    for _ in range(600):
-        yield (result := run(checkpoint=path, client=SmallTasks(1e6, tasks=3)))
+    """The results of resuming again and again, for a few tiny tasks at a time, until the proof is done."""
+    for runs in range(100):
+        yield (result := run(checkpoint=path, client=SmallTasks(1e6, tasks=3 + runs)))
         if result.status == "optimal":
             return
 
