@@ -43,7 +43,6 @@ nav:
       - benchmarks/proofs.md
       - benchmarks/search.md
       - benchmarks/trees.md
-      - benchmarks/large-tables.md
       - benchmarks/heuristics.md
       - benchmarks/ramp.md
       - benchmarks/classes.md

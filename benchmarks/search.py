@@ -74,7 +74,9 @@ def main() -> None:
     cases = [(*table_of(CASES[name][0], options.tables), CASES[name][1]) for name in options.cases]
     with tempfile.TemporaryDirectory() as scratch:
         old, saved = Path(scratch) / "baseline", Path(scratch) / "cases.pickle"
-        subprocess.run(["git", "archive", "-o", f"{old}.zip", options.baseline, "mipdisc"], cwd=ROOT, check=True)
+        subprocess.run(
+            ["git", "archive", "-o", f"{old}.zip", options.baseline, "mipdisc"], cwd=ROOT, check=True
+        )
         shutil.unpack_archive(f"{old}.zip", old)
         saved.write_bytes(pickle.dumps(cases))
         runs = [started(tree, saved) for tree in (ROOT, old)]

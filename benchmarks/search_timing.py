@@ -32,4 +32,7 @@ if __name__ == "__main__":
             began = time.process_time()
             result = mipdisc.fit(X, y, time_limit=None, **options)
             seconds.append(time.process_time() - began)
-        print(json.dumps({"seconds": min(seconds), "nodes": result.nodes, "proved": result.lower_bound}), flush=True)
+        print(
+            json.dumps({"seconds": min(seconds), "nodes": result.nodes, "proved": result.lower_bound}),
+            flush=True,
+        )
