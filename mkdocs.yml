@@ -7,6 +7,7 @@ nav:
   - Overview: index.md
   - installation.md
   - tutorial.md
+  - concepts.md
   - Guides:
       - choosing.md
       - pyomo.md
@@ -68,8 +69,9 @@ markdown_extensions:
   - toc:
       permalink: true
 
-extra_javascript:
-  - https://cdnjs.cloudflare.com/ajax/libs/mathjax/3.2.2/es5/tex-chtml.min.js
+extra_css: [manual.css]
+hooks: [docs/tools/mathml.py]
+exclude_docs: tools/
 
 plugins:
   - search

@@ -1,1 +1,1 @@
-"""Measurements. Run each as `python -m benchmarks.NAME`; `--help` lists its caps."""
+"""The measurements behind docs/benchmarks/. `python -m benchmarks` lists them, and runs one by its name."""

@@ -1,4 +1,4 @@
-"""The fastest free peer: SCIP's indicator model, with its own conflict cuts switched on."""
+"""The fastest free peer that we know: SCIP's indicator model, with its own conflict cuts switched on."""
 
 import time
 from typing import Any
@@ -11,7 +11,7 @@ from benchmarks.common import table
 
 def scip_indicators(name: str, cap: float) -> dict[str, Any]:
     """Free weights and margin 1 on features in [0, 1]. A proof counts if its plane is real."""
-    problem, began = table(name), time.monotonic()
+    problem, began = table(name), time.process_time()
     spans = np.ptp(problem.X, axis=0)
     points = (problem.X - problem.X.min(axis=0)) / np.where(spans > 0, spans, 1.0)
     rows = np.column_stack([points, -np.ones(len(points))]) * np.where(problem.y, 1.0, -1.0)[:, None]
@@ -29,7 +29,7 @@ def scip_indicators(name: str, cap: float) -> dict[str, Any]:
     errors = int((rows @ [model.getVal(weight) for weight in plane] <= 0).sum())
     proved = model.getStatus() == "optimal" and errors == round(model.getObjVal())
     return {
-        "seconds": time.monotonic() - began,
+        "cpu_seconds": time.process_time() - began,
         "errors": errors,
         "lower_bound": model.getDualbound(),
         "status": "optimal" if proved else model.getStatus() + " without a true proof",
