@@ -4,26 +4,28 @@ strict: true
 use_directory_urls: false  # so that site/index.html opens without a server
 
 nav:
-  - Overview: index.md
-  - installation.md
-  - tutorial.md
-  - concepts.md
-  - Guides:
+  - Start here:
+      - Overview: index.md
+      - installation.md
+      - tutorial.md
+      - concepts.md
       - choosing.md
+  - Guides for researchers:
       - pyomo.md
       - export.md
       - compare.md
+      - solvers.md
+  - Guides for analysts:
+      - scorecards.md
       - side-constraints.md
       - classes.md
-      - scorecards.md
-      - estimators.md
       - evaluation.md
+      - estimators.md
       - sql.md
       - plots.md
   - Reference:
       - formulations.md
       - statuses.md
-      - solvers.md
       - command.md
       - api.md
       - signatures.md
@@ -31,7 +33,7 @@ nav:
       - datasets.md
       - formats.md
       - certificates.md
-  - Explanation:
+  - How it works:
       - heuristics.md
       - search.md
       - large-tables.md
