@@ -132,7 +132,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", default=["holdout", "one-column", "machines", "proofs", "large"])
-    parser.add_argument("--depths", type=int, nargs="+", default=[2, 3], help="of the trees in holdout")
+    parser.add_argument("--depths", type=int, nargs="+", default=[2], help="of the trees in holdout")
     parser.add_argument("--seeds", type=int, default=10, help="of each machine")
     arguments = parser.parse_args()
     for depth in (1, 2):  # load the kernels

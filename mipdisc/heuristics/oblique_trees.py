@@ -99,8 +99,6 @@ def _counts(rows: Rows, rows_per_weight: Floats) -> Floats:
 class _TreeSearch(LocalSearch[FullTree]):
     """`guided` are the rows with their weights times the factors, which all moves use but the capped walk."""
 
-    schedule = Schedule(starts=24, survivors=0.5, shakes=16)
-
     def __init__(
         self,
         problem: Problem,
@@ -117,6 +115,8 @@ class _TreeSearch(LocalSearch[FullTree]):
         self.spaces = Spaces(rows, column_of, effort.deadline if len(rows) > 2 * SAMPLE_ROWS else None)
         self.moves = SplitMoves(self.spaces, problem.constraints.max_features, bool(term_price), effort)
         self.size = 2**family.depth  # one more than the number of splits
+        # Under a price on terms, the last error or two matter little, so fewer shakes are spent on them.
+        self.schedule = Schedule(starts=24, survivors=0.5, shakes=16 if term_price else 24)
         self.guided, self.retries = rows, CAPPED_RETRIES
         # A large table is priced like its sample, or every column that is not pure noise would be kept.
         self.price_unit = max(self.unit, float(rows.weights.sum()) / SAMPLE_ROWS)

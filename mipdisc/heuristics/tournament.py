@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -46,7 +46,7 @@ class LocalSearch(ABC, Generic[C]):
         unit: The weight of a typical row, in which temperatures are measured.
     """
 
-    schedule: ClassVar[Schedule]
+    schedule: Schedule
 
     def __init__(self, problem: Problem, rows: Rows, effort: Effort) -> None:
         self.problem, self.rows, self.effort, self.rng = problem, rows, effort, effort.rng
