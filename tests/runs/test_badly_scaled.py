@@ -107,4 +107,5 @@ def test_a_computed_column_gives_a_good_rule_and_a_true_bound(kind, options):
     X, y, _ = table(kind, 0)
     result = mipdisc.fit(X, y, **options)
     assert result.lower_bound <= brute.best_plane(X, y)
+    assert options or result.lower_bound == brute.best_plane(X, y)
     assert saved_errors(result, X, y) == result.errors <= mipdisc.fit(X[:, :2], y, **options).errors

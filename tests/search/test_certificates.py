@@ -174,9 +174,9 @@ def test_a_rules_labels_must_each_be_one_of_the_tables(tmp_path):
 def test_a_computed_column_is_not_certified(tmp_path):
     problem = noisy_table(40, 2)
     X = np.column_stack([problem.X, problem.X[:, 0] / 3])
-    with pytest.warns(MipdiscWarning, match="not taken as a true one.*computed"):
+    with pytest.warns(MipdiscWarning, match="not certified.*computed"):
         result = mipdisc.fit(X, problem.y, certificate=tmp_path / "proof")
-    assert (result.status, result.certified) == ("stopped", False)
+    assert (result.status, result.certified) == ("optimal", False)
     with pytest.raises(CertificateError, match="exact arithmetic"):
         mipdisc.verify(tmp_path / "proof", X, problem.y)
 

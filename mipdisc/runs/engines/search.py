@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from mipdisc.bounds import Bound
+from mipdisc.bounds import Bound, closes, true_bound
 from mipdisc.certificates.writing import StepFolder
 from mipdisc.deadline import Deadline
 from mipdisc.errors import InputError
 from mipdisc.families import is_too_late_to_polish
 from mipdisc.families.planes import PlaneList
 from mipdisc.files import PathLike, is_stream, require_writable
+from mipdisc.geometry.conditioning import condition
+from mipdisc.geometry.frame import COMPUTED
 from mipdisc.geometry.substitution import Substitution
 from mipdisc.heuristics import Method
 from mipdisc.rule import Rule
@@ -73,13 +75,34 @@ class ExactSearch(Engine):
 
     def run(self, question: Question, incumbent: Rule | None, deadline: Deadline) -> Outcome:
         if not (substitution := Substitution.of(question.problem)):
-            return self._search(question, incumbent, deadline)
+            outcome = self._search(question, incumbent, deadline)
+            return self._with_noise_bound(question, outcome, deadline) if outcome.bound.doubts else outcome
         problem, start = question.problem, incumbent and substitution.forward(incumbent)
         outcome = self._search(replace(question, problem=substitution.problem), start, deadline)
         rule = outcome.rule and substitution.back(outcome.rule)
         if rule and not problem.admits(rule):  # through the rounding of long decimals
             rule = question.family.polish(problem, rule, deadline)
         return replace(outcome, rule=problem.best(rule if rule and problem.admits(rule) else None, incumbent))
+
+    def _with_noise_bound(self, question: Question, outcome: Outcome, deadline: Deadline) -> Outcome:
+        """A true bound for a table that has a column which was computed from others in floating point.
+
+        The search ignored that column's rounding errors, which a plane could use. So a second search takes
+        those errors as a feature of their own. Only its bound is kept.
+        """
+        problem, conditioning = question.problem, condition(question.problem.X, keep_noise=True)
+        if deadline.expired or not (conditioning.has_noise and conditioning.rebasing):
+            return outcome
+        noisy = replace(question, problem=problem.restated(X=conditioning.rebasing.points(problem.X)))
+        second = ExactSearch(self.heuristic, ProofFiles(client=self.files.client))
+        with deadline.log.phase("search"):
+            found = second._search(noisy, None, deadline.unlogged())
+        bound = max(true_bound(problem, found.bound), outcome.bound.verified)
+        if not closes(bound, problem.errors(outcome.rule), problem.unit):
+            return replace(outcome, bound=replace(outcome.bound, verified=bound))
+        if outcome.certified is False:
+            deadline.log.warn(f"The bound is not certified: {COMPUTED}.")
+        return replace(outcome, bound=Bound(bound))
 
     def _search(self, question: Question, incumbent: Rule | None, deadline: Deadline) -> Outcome:
         problem, family, files, log = question.problem, question.family, self.files, deadline.log
