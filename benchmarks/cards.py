@@ -18,11 +18,7 @@ run in an environment of their own, with `--methods fasterrisk,optbinning`: the 
 """
 
 import argparse
-import json
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
 import warnings
 from collections.abc import Callable
@@ -244,18 +240,17 @@ def checklists(folder: Path) -> None:
 
 
 def large() -> None:
-    """The whole default command, with its hold-out figures and its bound, on 30,000 invented loans."""
-    table = pd.concat([loans(np.random.default_rng(seed)) for seed in range(6)])
-    with tempfile.TemporaryDirectory() as folder:
-        table.to_csv(path := Path(folder, "loans.csv"), index=False)
-        began = time.monotonic()
-        command = [sys.executable, "-m", "mipdisc", "card", str(path), "--target", TARGET, "--json"]
-        found = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-        seconds = time.monotonic() - began
-    phases = ", ".join(f"{name} {spent:.1f} s" for name, spent in found["phases"].items())
-    print(f"{len(table):,} x {table.shape[1] - 1}: {seconds:.1f} s from start to end ({phases})")
-    covered = f"{len(found['coverage']['conditions'])} of {found['coverage']['candidates']} conditions"
-    print(f"{found['errors']} errors, and at least {found['lower_bound']} on {covered}; {found['warnings']}")
+    """The processor time of a card, alone and with five folds, on 30,000 invented loans."""
+    X = pd.concat([loans(np.random.default_rng(seed)) for seed in range(6)], ignore_index=True)
+    y, make = X.pop(TARGET), partial(mipdisc.fit_card, heuristic_only=True, time_limit=None)
+    make(X[:200], y[:200], folds=2)  # for the imports
+    for folds in (0, 5):
+        began = time.process_time()
+        result = make(X, y, folds=folds)
+        print(
+            f"{len(X):,} x {X.shape[1]}, {folds} folds: {time.process_time() - began:.1f} processor seconds"
+        )
+    print(f"AUC {result.auc:.3f} and {result.errors} errors; the fewest found are {result.fewest_errors}")
 
 
 def main() -> None:
