@@ -1,9 +1,9 @@
 """Five-line cards on held-out rows, beside FasterRisk, optbinning and the best single column.
 
-python -m benchmarks.cards --raw FOLDER [--tables A,B] [--methods A,B] [--ledger FILE]
-python -m benchmarks.cards --raw FOLDER --caps
-python -m benchmarks.cards --checklists FOLDER
-python -m benchmarks.cards --large
+python -m benchmarks cards --raw FOLDER [--tables A,B] [--methods A,B] [--ledger FILE]
+python -m benchmarks cards --raw FOLDER --caps
+python -m benchmarks cards --checklists FOLDER
+python -m benchmarks cards --large
 
 For --checklists, FOLDER holds heart_checklist.csv.gz and adult_checklist.csv.gz: the 0/1 conditions of the
 example notebooks of Zhang and others (2021), with the columns `label` and, for adult, `group`.
