@@ -9,7 +9,7 @@ FOLDER = Path(__file__).parent
 
 
 def summaries() -> dict[str, str]:
-    """The first line of each benchmark's docstring. A benchmark is a module or package with a function `main`.
+    """The first line of the docstring of each module or package that has a function `main`.
 
     The files are parsed and not imported, since some benchmarks need packages that may not be installed.
     """

@@ -1,4 +1,4 @@
-"""A MkDocs hook that turns the manual's LaTeX into MathML, which browsers draw without a script or a network."""
+"""A MkDocs hook that turns LaTeX into MathML, which browsers draw without a script or a network."""
 
 import html
 import re
