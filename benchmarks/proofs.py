@@ -63,7 +63,7 @@ def time_building(rows: int = 20_000) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=BEST, default=TABLES, metavar="NAME")
-    parser.add_argument("--cap", type=float, default=300.0, help="seconds of wall time for each run")
+    parser.add_argument("--cap", type=float, default=300.0, help="seconds for each run")
     parser.add_argument("--seeds", type=int, default=3, help="for `strong`; the search always has five")
     parser.add_argument("--ledger", type=Path, default=RESULTS / "proofs.json")
     arguments = parser.parse_args()

@@ -24,6 +24,7 @@ def scip_indicators(name: str, cap: float) -> dict[str, Any]:
         model.addConsIndicator(-score <= -1, wrong, activeone=False)
     model.setParam("constraints/indicator/sepaalternativelp", True)
     model.setParam("constraints/indicator/sepafreq", 1)
+    model.setParam("timing/clocktype", 1)  # so that the cap is on processor time
     model.setParam("limits/time", cap)
     model.optimize()
     errors = int((rows @ [model.getVal(weight) for weight in plane] <= 0).sum())

@@ -8,7 +8,7 @@ WIDTH = 100
 
 _MEANINGS = {
     "optimal": "no rule of the requested kind makes fewer errors",
-    "optimal_for_model": "the solver closed its model, but the model leaves room for a better rule",
+    "optimal_for_model": "the solver solved its model to the end, but that does not prove this rule the best",
     "heuristic": "no proof was asked for, so a better rule may exist",
     "time_limit": "time ran out before a proof, so a better rule may exist",
     "interrupted": "the run was interrupted before a proof, so a better rule may exist",
@@ -29,6 +29,10 @@ def counted(count: int, noun: str) -> str:
 def amount(value: float) -> str:
     """Weighted errors or a bound, without the noise of a floating-point sum."""
     return f"{value:.10g}"
+
+
+def errors_text(value: float) -> str:
+    return f"{amount(value)} error{'' if value == 1 else 's'}"
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -71,7 +71,7 @@ def test_a_given_rule_is_scored_on_rows_of_any_classes():
         assert evaluate(table[:3], ["no", "no", "Yes"], rule=rule).errors == 1
     with pytest.raises(InputError, match="none of them"):
         evaluate(table[:2], [0, 1], rule=rule)
-    with pytest.raises(InputError, match="depth is for fitting"):
+    with pytest.raises(InputError, match="depth cannot be used with rule"):
         evaluate(table, y, rule=rule, depth=2)
 
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from mipdisc.bounds import closes
-from mipdisc.cards.amounts import cost_text
+from mipdisc.cards.amounts import cost_text, rounded
 from mipdisc.cards.holdout import CalibrationBin, Holdout
 from mipdisc.cards.ranking import area_under_curve
-from mipdisc.display import counted
+from mipdisc.display import counted, errors_text
 from mipdisc.rates import Confusion, Rate
 from mipdisc.result import Result, Tally
 
@@ -164,16 +164,16 @@ class CardFigures(Result):
         proved = "The best of them" if closes(bound, self.fewest_errors) else "The best card found"
         if closes(self.fewest_errors, self.errors):
             return f"{known} No better card than this one was found, but one may exist."
-        fewest, own = cost_text(self.fewest_errors), cost_text(self.errors)
+        fewest, own = errors_text(rounded(self.fewest_errors)), cost_text(self.errors)
         return (
-            f"{known} {proved} makes {fewest} errors, and this one {own}. "
+            f"{known} {proved} makes {fewest}, and this one {own}. "
             "Fewer training errors need not mean fewer on new rows."
         )
 
     def without_card(self) -> str:
         """What a card has to beat."""
         label, rows, wrong, errors = self.majority
-        figures = f"{cost_text(errors)} errors, with accuracy {1 - wrong / rows:.1%}"
+        figures = f"{errors_text(rounded(errors))}, with accuracy {1 - wrong / rows:.1%}"
         return f'Always predicting "{label}" makes {figures}.'
 
     def _rows_at_each_total(self) -> np.ndarray:

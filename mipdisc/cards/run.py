@@ -242,5 +242,6 @@ def _require_forced(question: CardQuestion, made: MadeCard) -> None:
         if name not in tried:
             raise InputError(
                 f"column {name!r} cannot be forced onto the card: none of its conditions has "
-                f"{counted(int(made.sample.support), 'row')} on each side, keeps the signs, and is no repeat"
+                f"{counted(int(made.sample.support), 'row')} on each side, keeps the signs, and differs from "
+                "the other conditions"
             )

@@ -15,7 +15,7 @@ from mipdisc.certificates.checker import NoConflictError, ProofError, whole
 from mipdisc.certificates.checker.plane import Claim, check_plane
 from mipdisc.certificates.checker.table import ExactTable
 from mipdisc.certificates.checker.trees import Rules, check_trees
-from mipdisc.display import amount
+from mipdisc.display import amount, errors_text
 from mipdisc.errors import InputError
 from mipdisc.files import PathLike, require_format
 from mipdisc.problem import Problem, as_problem
@@ -46,11 +46,11 @@ class Verdict:
     def __str__(self) -> str:
         if self.optimal:
             return (
-                f"The proof holds: the rule makes {amount(self.errors)} errors, "
+                f"The proof holds: the rule makes {errors_text(self.errors)}, "
                 f"and no {self.family} makes fewer."
             )
         return (
-            f"The proof holds: no {self.family} makes fewer than {amount(self.lower_bound)} errors. "
+            f"The proof holds: no {self.family} makes fewer than {errors_text(self.lower_bound)}. "
             f"The rule makes {amount(self.errors)}, so it is not proved optimal."
         )
 
@@ -146,4 +146,6 @@ def _require_header(header: Any, problem: Problem) -> None:
     except InputError as error:
         raise CertificateError(str(error)) from error
     if header["table"] != fingerprint(problem):
-        raise CertificateError("the certificate is of another table: the rows, labels or weights differ")
+        raise CertificateError(
+            "the certificate was made for another table: the rows, labels or weights differ"
+        )

@@ -72,7 +72,9 @@ class StepFile:
         except WriteError as error:
             self.failure = str(error)
             self.close()
-            self.folder.deadline.log.report(message=f"The search goes on without its proof's steps: {error}.")
+            self.folder.deadline.log.report(
+                message=f"The search goes on, but can no longer record a certificate: {error}."
+            )
 
     def as_part(self) -> BinaryIO:
         """The steps from their start, as a part of a certificate."""

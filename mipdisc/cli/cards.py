@@ -31,39 +31,77 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class RawDataFlags(DataFlags):
     missing: Annotated[
-        str, flag("HOW", "For missing values: keep (the default), no-points or drop.", show_default=False)
+        str,
+        flag(
+            "HOW",
+            "What to do with missing values: keep them and let them earn points (the default), give them "
+            "no-points, or drop their rows.",
+            show_default=False,
+        ),
     ] = ""
 
 
 @dataclass(frozen=True)
 class CardFlags:
-    lines: Annotated[int, flag("N", "The most lines on the card.")] = 5
-    max_points: Annotated[int, flag("K", "The most points on a line.")] = 5
+    lines: Annotated[int, flag("N", "The card has at most this many lines.")] = 5
+    max_points: Annotated[int, flag("K", "A line is worth at most this many points.")] = 5
     min_support: Annotated[
-        float, flag("SHARE", "The least share of rows that meet a line, and that do not.")
+        float,
+        flag(
+            "SHARE", "At least this share of the rows must meet each line, and at least this share must not."
+        ),
     ] = 0.02
-    min_sensitivity: Annotated[float | None, flag("SHARE", "The least share of the events to find.")] = None
-    min_specificity: Annotated[
-        float | None, flag("SHARE", "The least share of the other rows to get right.")
+    min_sensitivity: Annotated[
+        float | None,
+        flag("SHARE", "The card must find at least this share of the positive rows, such as 0.9."),
     ] = None
-    confidence: Annotated[float | None, flag("LEVEL", "Make the caps hold on new rows, as with 0.95.")] = None
-    add_lines: Annotated[int, flag("N", "With --from: the most lines to add.")] = 0
-    keep_points: Annotated[bool, switch("--keep-points", "With --from: keep the points too.")] = False
-    cutoff: Annotated[int | None, flag("TOTAL", "With --from: keep the points, and take this cut-off.")] = (
-        None
-    )
-    checklist: Annotated[bool, switch("--checklist", "One point for each line, and the fewest errors.")] = (
-        False
-    )
-    fewest_errors: Annotated[
-        bool, switch("--fewest-errors", "Take the fewest training errors, not the best card for new rows.")
+    min_specificity: Annotated[
+        float | None, flag("SHARE", "The card must get at least this share of the negative rows right.")
+    ] = None
+    confidence: Annotated[
+        float | None,
+        flag(
+            "LEVEL",
+            "Choose the cut-off so that --min-sensitivity, --min-specificity or --max-error-rate holds on "
+            "new rows with this confidence, such as 0.95.",
+        ),
+    ] = None
+    add_lines: Annotated[int, flag("N", "With --from: add at most this many lines.")] = 0
+    keep_points: Annotated[
+        bool, switch("--keep-points", "With --from: keep the card's points as well as its lines.")
     ] = False
-    heuristic_only: Annotated[bool, switch("--heuristic-only", "Seek no bound.")] = False
-    alternatives: Annotated[int, flag("N", "Also make N cards on other columns.")] = 0
-    folds: Annotated[int, flag("K", "Folds for the hold-out figures; 0 for none.")] = 5
-    time_limit: Annotated[float, flag("SECONDS", "Wall time for the run; inf for no limit.")] = 25.0
+    cutoff: Annotated[
+        int | None,
+        flag("TOTAL", "With --from: keep the points, and predict the positive class from this total up."),
+    ] = None
+    checklist: Annotated[
+        bool,
+        switch("--checklist", "Make the checklist with the fewest errors: every line is worth one point."),
+    ] = False
+    fewest_errors: Annotated[
+        bool,
+        switch(
+            "--fewest-errors",
+            "Return the card with the fewest training errors, in place of the one chosen for new rows.",
+        ),
+    ] = False
+    heuristic_only: Annotated[
+        bool, switch("--heuristic-only", "Do not look for a lower bound on the errors of other cards.")
+    ] = False
+    alternatives: Annotated[
+        int, flag("N", "Also make N alternative cards, which do without some of this card's columns.")
+    ] = 0
+    folds: Annotated[
+        int,
+        flag(
+            "K",
+            "The folds of the cross-validation that estimates how the card does on new rows, or 0 to skip "
+            "it.",
+        ),
+    ] = 5
+    time_limit: Annotated[float, flag("SECONDS", "Stop after this time. Use inf for no limit.")] = 25.0
     seed: Annotated[int, flag("N", "The same seed gives the same card and folds.")] = 0
-    jobs: Annotated[int, flag("N", "The number of cores for the bound.")] = 1
+    jobs: Annotated[int, flag("N", "The number of cores that search for the lower bound.")] = 1
 
 
 def card(
@@ -72,17 +110,25 @@ def card(
     options: CardFlags,
     signs: Annotated[
         list[str] | None,
-        flag("COLUMN=+|-", "Points may only rise, or fall, with this column.", "--sign", "--signs"),
+        flag(
+            "COLUMN=+|-",
+            "The points may only rise (+) or only fall (-) as this column grows.",
+            "--sign",
+            "--signs",
+        ),
     ] = None,
     max_error_rate: Annotated[
         list[str] | None, flag("LABEL=RATE", "The largest share of a class that may be wrong, from 0 to 1.")
     ] = None,
-    force: Annotated[list[str] | None, flag("A,B", "Columns that must have a line.")] = None,
-    forbid: Annotated[list[str] | None, flag("A,B", "Columns that must have none.")] = None,
+    force: Annotated[list[str] | None, flag("A,B", "Columns that must be on the card.")] = None,
+    forbid: Annotated[list[str] | None, flag("A,B", "Columns that must not be on the card.")] = None,
     group: Group = None,
     max_disparity: MaxDisparity = None,
     earlier: Annotated[
-        Path | None, flag("CARD.json", "Keep this card's lines, and refit it.", "--from")
+        Path | None,
+        flag(
+            "CARD.json", "Start from this saved card: keep its lines, and fit their points again.", "--from"
+        ),
     ] = None,
     remove_line: Annotated[
         list[str] | None, flag("LINE", "With --from: remove this line, or all the lines of this column.")
@@ -93,7 +139,13 @@ def card(
     as_json: Json = False,
     quiet: Quiet = False,
 ) -> int:
-    """Make a scorecard of a few lines from a raw table."""
+    """Make a scorecard of a few lines from a raw table.
+
+    For example: mipdisc card loans.csv --target defaulted --lines 5 --report card.html --save card.json
+
+    Each line of a card is a yes/no condition with whole points. The card predicts the positive class for a
+    row whose total reaches the cut-off, and gives the risk at each total.
+    """
     from mipdisc.cli.inputs import named_columns
     from mipdisc.cli.pictures import SUFFIXES
     from mipdisc.tables.values import read_features

@@ -16,7 +16,7 @@ from mipdisc.files import replacing
 if TYPE_CHECKING:
     from mipdisc.problem import Problem
 
-Tables = Annotated[list[Path] | None, file_argument("TABLE...", "CSV, TSV or .xlsx files.")]
+Tables = Annotated[list[Path] | None, file_argument("TABLE...", "CSV, TSV, .xlsx or Parquet files.")]
 Datasets = Annotated[list[str] | None, flag("A,B", "Benchmark tables, such as iris.")]
 
 
@@ -28,17 +28,36 @@ class ManyTablesFlags(DataFlags):
 
 def compare(
     data: ManyTablesFlags,
-    output: Annotated[Path, flag("RUNS.csv", "One row a run; the same command resumes.", "-o", "--output")],
+    output: Annotated[
+        Path,
+        flag(
+            "RUNS.csv",
+            "Write one row for each run to this file. Run the same command again to resume.",
+            "-o",
+            "--output",
+        ),
+    ],
     layout: LayoutFlags,
     constraints: ConstraintFlags,
     formulations: Annotated[
         str, flag("A,B", "Formulations, each with any options, as in lw,lwtight:split=true.")
     ] = "strong",
-    solvers: Annotated[str, flag("A,B", "Solvers, ours or Pyomo's.")] = "highs",
-    warm_modes: Annotated[str, flag("A,B", "Any of cold, start, cutoff and auto.")] = "auto",
+    solvers: Annotated[
+        str, flag("A,B", "Solvers: builtin, highs, cbc, glpk, scip, or any that Pyomo knows.")
+    ] = "highs",
+    warm_modes: Annotated[
+        str,
+        flag(
+            "A,B",
+            "How the solver is told of the heuristic's rule: any of cold (not at all), start, cutoff and "
+            "auto.",
+        ),
+    ] = "auto",
     seeds: Annotated[str, flag("A,B", "Run everything once with each of these seeds.")] = "0",
     depth: Annotated[int, flag("D", "The number of planes.")] = 1,
-    time_limit: Annotated[float, flag("SECONDS", "Wall time for each run; inf for no limit.")] = 60.0,
+    time_limit: Annotated[
+        float, flag("SECONDS", "Stop each run after this time. Use inf for no limit.")
+    ] = 60.0,
     gap: Annotated[float, flag("SHARE", "Stop a run once its gap is this small.")] = 0.0,
     jobs: Annotated[int, flag("N", "The number of cores for each run.")] = 1,
     workers: Annotated[int, flag("N", "The number of runs that go side by side.")] = 1,
@@ -76,7 +95,7 @@ def compare(
             progress=not quiet,
         )
     if runs.attrs["interrupted"]:
-        say(f"The same command resumes from {output}.")
+        say(f"Run the same command again to resume from {output}.")
         return 130
     summary = mipdisc.summarise(runs).dropna(axis=1, how="all")
     print(summary.to_string(index=False, na_rep="-", float_format="{:,.2f}".format))

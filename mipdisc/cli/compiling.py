@@ -10,9 +10,15 @@ from mipdisc.errors import InputError
 
 def compile(
     portable: Annotated[
-        bool, switch("--portable", "Compile for most processors, as for an image that runs elsewhere.")
+        bool,
+        switch(
+            "--portable",
+            "Compile code that runs on most processors, for a container image or a mixed cluster.",
+        ),
     ] = False,
-    jobs: Annotated[int | None, flag("N", "Processes; by default one for each core.")] = None,
+    jobs: Annotated[
+        int | None, flag("N", "The number of processes. By default there is one for each core.")
+    ] = None,
     quiet: Quiet = False,
 ) -> None:
     """Compile every numerical kernel now, so that no later run waits."""

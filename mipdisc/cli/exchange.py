@@ -20,7 +20,7 @@ from mipdisc.cli.flags import (
 )
 from mipdisc.cli.output import holding_warnings, report, require_outputs, say
 from mipdisc.cli.progress import RunProgress, status_line
-from mipdisc.display import amount, printable
+from mipdisc.display import errors_text, printable
 from mipdisc.errors import InputError, require_choice
 
 
@@ -32,13 +32,20 @@ def export(
     model: ModelFlags,
     start: StartFlags,
     solver: Annotated[
-        str, flag("NAME", "The start file's layout: highs, cbc, glpk, scip, gurobi, cplex or plain.")
+        str,
+        flag(
+            "NAME",
+            "The solver that will read the warm start's file: highs, cbc, glpk, scip, gurobi, cplex or "
+            "plain.",
+        ),
     ] = "highs",
     quiet: Quiet = False,
 ) -> None:
-    """Write a model, a start and a map back to the table.
+    """Write a model as an .lp or .mps file, for another solver.
 
-    The time limit is for the heuristic that finds the start.
+    Beside the model go a warm start, FILE.start.sol, and a map from the model's variables to the table's
+    columns, FILE.map.json, which `mipdisc read-solution` needs. The time limit is for the heuristic that
+    finds the warm start.
     """
     from mipdisc.cli.inputs import model_options, read_labelled
     from mipdisc.exchange.layouts import LAYOUTS
@@ -87,7 +94,7 @@ def export(
         written = write(parts[-1 if wants_start else 0])
     print(*map(printable, written), sep="\n")
     if warm and not quiet:
-        say(f"The heuristic's rule makes {amount(problem.errors(warm))} errors.")
+        say(f"The heuristic's rule makes {errors_text(problem.errors(warm))}.")
 
 
 def read_solution(
@@ -98,7 +105,7 @@ def read_solution(
     save: Save = None,
     as_json: Json = False,
 ) -> int:
-    """Turn a solver's solution file into a recounted rule.
+    """Turn a solver's solution file into a rule, and count its errors.
 
     The map remembers the columns, weights and side constraints that `export` was given.
     """

@@ -35,17 +35,28 @@ def fit(
     solve: SolveFlags,
     certificate: Annotated[Path | None, flag("FILE", "Write the proof, for `mipdisc verify`.")] = None,
     checkpoint: Annotated[
-        Path | None, flag("FILE", "Keep the search here; the same command resumes.")
+        Path | None,
+        flag("FILE", "Save the search's progress in this file. Run the same command again to resume."),
     ] = None,
-    scheduler: Annotated[str | None, flag("ADDRESS", "Search on this Dask cluster.")] = None,
+    scheduler: Annotated[
+        str | None, flag("ADDRESS", "Run the search on the Dask cluster that has this scheduler.")
+    ] = None,
     plot: Annotated[Path | None, flag("FILE", "Draw the result, as .png, .svg or .pdf.")] = None,
-    plot_kind: Annotated[str, flag("KIND", "auto, regions, scores, history, tree or features.")] = "auto",
+    plot_kind: Annotated[
+        str, flag("KIND", "Which picture --plot draws: auto, regions, scores, history, tree or features.")
+    ] = "auto",
     tee: Annotated[bool, switch("--tee", "Show the MIP solver's log, on standard error.")] = False,
     save: Save = None,
     as_json: Json = False,
     quiet: Quiet = False,
 ) -> int:
-    """Find the rule with the fewest errors on a table."""
+    """Find the rule with the fewest errors on a table.
+
+    For example: mipdisc fit loans.csv --target defaulted --max-features 4 --save rule.json
+
+    Only the table and --target are needed. The result gives the rule, its errors on the table, and a lower
+    bound that no rule of its kind can beat. The status is optimal when the errors equal that bound.
+    """
     from mipdisc.cli.inputs import fit_options, read_labelled
     from mipdisc.cli.pictures import plan_picture
 
@@ -72,11 +83,17 @@ def evaluate(
     start: StartFlags,
     solve: SolveFlags,
     rule: Annotated[
-        Path | None, flag("RULE.json", "Score this saved rule on the table; fit nothing.")
+        Path | None, flag("RULE.json", "Score this saved rule on the table, in place of cross-validation.")
     ] = None,
-    folds: Annotated[str, flag("K|loo", "K stratified folds, or leave one row out at a time.")] = "10",
+    folds: Annotated[
+        str, flag("K|loo", "The number of folds, or loo to leave out one row at a time.")
+    ] = "10",
     baselines: Annotated[
-        bool, switch("--baselines/--no-baselines", "Score the baselines too, as by default.")
+        bool,
+        switch(
+            "--baselines/--no-baselines",
+            "Whether to score simpler methods too, such as logistic regression, which is the default.",
+        ),
     ] = True,
     as_json: Json = False,
     quiet: Quiet = False,
@@ -104,7 +121,7 @@ def evaluate(
                 replace(start, seed=0, time_limit=StartFlags.time_limit),
                 replace(solve, family=None, jobs=1, heuristic_only=False),
             )
-            _refuse_fitting_flags("10", model, *others, reason="is not for cards")
+            _refuse_fitting_flags("10", model, *others, reason="cannot be used with --family card")
             arguments = card_arguments(data, layout, constraints)
             arguments |= {
                 "family": "card",
@@ -130,7 +147,9 @@ def evaluate(
 
 
 def _refuse_fitting_flags(
-    folds: str, *groups: Any, reason: str = "is for fitting, so it does not go with --rule"
+    folds: str,
+    *groups: Any,
+    reason: str = "cannot be used with --rule, because a saved rule is scored and not fitted",
 ) -> None:
     given = [
         f.name for group in groups for f in fields(group) if getattr(group, f.name) not in (f.default, [])

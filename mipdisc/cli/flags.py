@@ -22,10 +22,17 @@ def file_argument(metavar: str, text: str) -> Any:
 Json = Annotated[bool, switch("--json", "Print one JSON object, and nothing else, on standard output.")]
 Quiet = Annotated[bool, switch("--quiet", "Show no progress.")]
 Save = Annotated[Path | None, flag("RULE.json", "Save the rule, for `mipdisc predict`.")]
-Group = Annotated[str | None, flag("COLUMN", "Give the rates of each group of this column.")]
+Group = Annotated[
+    str | None,
+    flag("COLUMN", "Report the error rates separately for each value of this column, such as each sex."),
+]
 MaxDisparity = Annotated[
     list[str] | None,
-    flag("RATE=LIMIT", "The most by which two groups may differ in fpr, fnr, error or selection."),
+    flag(
+        "RATE=LIMIT",
+        "Limit how far the groups of --group may differ in a rate, as in fpr=0.05. The rates are fpr (false "
+        "positives), fnr (false negatives), error, and selection (the share predicted positive).",
+    ),
 ]
 
 
@@ -41,35 +48,70 @@ class DataFlags(TableFlags):
     features: Annotated[list[str] | None, flag("A,B", "Use only these columns.")] = None
     drop: Annotated[list[str] | None, flag("A,B", "Leave these columns out.")] = None
     categorical: Annotated[list[str] | None, flag("A,B", "Read these columns as categories.")] = None
-    weight_column: Annotated[str | None, flag("COLUMN", "The cost of a mistake on each row.")] = None
-    missing: Annotated[str, flag("HOW", "For missing values: refuse, drop, median or indicator.")] = "refuse"
-    positive: Annotated[str | None, flag("LABEL", "The class that the weights point towards.")] = None
+    weight_column: Annotated[
+        str | None, flag("COLUMN", "The column that holds the cost of a mistake on each row.")
+    ] = None
+    missing: Annotated[
+        str,
+        flag(
+            "HOW",
+            "What to do with missing values: refuse the table, drop their rows, fill in the median, or fill "
+            "it in and add an indicator column.",
+        ),
+    ] = "refuse"
+    positive: Annotated[
+        str | None,
+        flag("LABEL", "The class that a high score predicts. By default it is the label that sorts last."),
+    ] = None
     class_weight: Annotated[
-        list[str] | None, flag("LABEL=COST", "The cost of a mistake on a class, or the word balanced.")
+        list[str] | None,
+        flag(
+            "LABEL=COST",
+            "The cost of a mistake on a row of this class, as in yes=5. The word balanced gives every class "
+            "the same total cost.",
+        ),
     ] = None
 
 
 @dataclass(frozen=True)
 class LayoutFlags:
-    sep: Annotated[str | None, flag("CHAR", "The separator; by default found from the file.")] = None
-    decimal: Annotated[str | None, flag("CHAR", "The decimal mark; by default found from the file.")] = None
+    sep: Annotated[
+        str | None, flag("CHAR", "The character between cells. By default it is found from the file.")
+    ] = None
+    decimal: Annotated[
+        str | None, flag("CHAR", "The decimal mark. By default it is found from the file.")
+    ] = None
     thousands: Annotated[str | None, flag("CHAR", "The mark between thousands, as in 1,234.")] = None
     encoding: Annotated[str, flag("NAME", "The text's encoding, such as cp1252 or utf-16.")] = "utf-8"
-    sheet: Annotated[str | None, flag("NAME", "The workbook's sheet; by default its first.")] = None
+    sheet: Annotated[str | None, flag("NAME", "The workbook's sheet, by name or by number from 1.")] = None
     skip_rows: Annotated[int | None, flag("N", "The number of rows above the header.", min=0)] = None
     header: Annotated[
-        bool | None, switch("--header/--no-header", "Without a header, the columns are named 1, 2, 3.")
+        bool | None,
+        switch(
+            "--header/--no-header",
+            "Whether the first row holds the columns' names. If not, they are named 1, 2, 3 and so on.",
+        ),
     ] = None
 
 
 @dataclass(frozen=True)
 class ConstraintFlags:
-    max_features: Annotated[int | None, flag("K", "Use at most K columns; in a tree, for each split.")] = None
+    max_features: Annotated[
+        int | None, flag("K", "Use at most K columns in the rule, or in each split of a tree.")
+    ] = None
     signs: Annotated[
         list[str] | None,
-        flag("FEATURE=+|-", "A weight's sign, towards the positive class.", "--sign", "--signs"),
+        flag(
+            "FEATURE=+|-",
+            "With +, a larger value of this feature may only count towards the positive class. With -, it "
+            "may only count against it.",
+            "--sign",
+            "--signs",
+        ),
     ] = None
-    integer_weights: Annotated[int | None, flag("K", "Whole weights from -K to K: a points table.")] = None
+    integer_weights: Annotated[
+        int | None, flag("K", "Allow only whole weights from -K to K, which gives a table of points.")
+    ] = None
     max_error_rate: Annotated[
         list[str] | None, flag("LABEL=RATE", "The largest share of a class that may be wrong, from 0 to 1.")
     ] = None
@@ -81,49 +123,123 @@ class ConstraintFlags:
 class ModelFlags:
     formulation: Annotated[
         str | None,
-        flag("NAME", "strong, covering, lw, lwtight, glover1, sps, glen, gehrlein, oct, ramp or rlp."),
+        flag(
+            "NAME",
+            "Solve this model on a MIP solver: strong, covering, lw, lwtight, glover1, sps, glen, gehrlein, "
+            "oct, ramp or rlp.",
+        ),
     ] = None
-    depth: Annotated[int, flag("D", "The number of planes, or of an oblique tree's levels.")] = 1
-    margin: Annotated[float | None, flag("E", "The model's margin between a plane and a row.")] = None
+    depth: Annotated[int, flag("D", "The number of planes in the rule, or of levels in an oblique tree.")] = 1
+    margin: Annotated[
+        float | None, flag("E", "How far from the plane a row must be to count as right in the model.")
+    ] = None
     cuts: Annotated[
         bool | None,
-        switch("--cuts/--no-cuts", "Add conflict cuts; on for strong, covering, gehrlein and oct."),
+        switch(
+            "--cuts/--no-cuts",
+            "Whether to add conflict cuts to the model. By default only strong, covering, gehrlein and oct "
+            "have them.",
+        ),
     ] = None
     big_m: Annotated[float | None, flag("M", "The big-M of glover1 and sps.")] = None
-    normalisation: Annotated[float | None, flag("C", "The size of C in glover1 and sps.")] = None
-    c_sign: Annotated[int | None, flag("1|-1", "Only this sign of C in glover1 and sps.")] = None
-    convex: Annotated[str | None, flag("LABEL", "Only this class as the convex one in glen.")] = None
-    split: Annotated[bool, switch("--split", "Solve lw or lwtight as 2n programs.")] = False
-    face: Annotated[int | None, flag("J", "Only this one of the 2n programs: 1 to n, or -1 to -n.")] = None
-    min_leaf: Annotated[int | None, flag("N", "The least number of rows at a leaf of oct.")] = None
-    split_price: Annotated[float | None, flag("ERRORS", "What each split of oct must save.")] = None
+    normalisation: Annotated[
+        float | None, flag("C", "In glover1 and sps, the size of C, the constant to which the weights sum.")
+    ] = None
+    c_sign: Annotated[
+        int | None, flag("1|-1", "In glover1 and sps, solve for this sign of C only, and not for both.")
+    ] = None
+    convex: Annotated[
+        str | None, flag("LABEL", "The class that a convex region encloses. By default both are tried.")
+    ] = None
+    split: Annotated[
+        bool,
+        switch(
+            "--split",
+            "Solve lw or lwtight as 2n separate programs, each of which fixes one of the n weights at 1 or "
+            "-1.",
+        ),
+    ] = False
+    face: Annotated[
+        int | None,
+        flag(
+            "J",
+            "Solve only one of the programs of --split: J fixes weight number J at 1, and -J fixes it at -1.",
+        ),
+    ] = None
+    min_leaf: Annotated[int | None, flag("N", "The least number of rows at a leaf of an oblique tree.")] = (
+        None
+    )
+    split_price: Annotated[
+        float | None, flag("ERRORS", "The errors that a split of an oblique tree must save to be kept.")
+    ] = None
 
 
 @dataclass(frozen=True)
 class StartFlags:
     warm_start: Annotated[
-        bool, switch("--warm-start/--no-warm-start", "Start from the heuristic's rule, as by default.")
+        bool,
+        switch(
+            "--warm-start/--no-warm-start",
+            "Whether to begin from a rule that the heuristic finds, which is the default.",
+        ),
     ] = True
-    warm_mode: Annotated[str, flag("MODE", "How a solver gets the start: start, cutoff or auto.")] = "auto"
-    heuristic: Annotated[str, flag("NAME", "walk, or paper for the VNS of Hansen and Karam.")] = "walk"
-    budget: Annotated[float, flag("FACTOR", "The heuristic's work, as a multiple of the usual.")] = 1.0
-    seed: Annotated[int, flag("N", "The same seed gives the same rule.")] = 0
-    time_limit: Annotated[float, flag("SECONDS", "Wall time for a run; inf for no limit.")] = 60.0
+    warm_mode: Annotated[
+        str,
+        flag(
+            "MODE",
+            "How a MIP solver is told of that rule: as its first solution (start), as an objective value to "
+            "beat (cutoff), or as suits the model (auto).",
+        ),
+    ] = "auto"
+    heuristic: Annotated[
+        str,
+        flag(
+            "NAME", "The heuristic: walk is mipdisc's own, and paper is the VNS of Hansen and Karam (2005)."
+        ),
+    ] = "walk"
+    budget: Annotated[
+        float, flag("FACTOR", "How long the heuristic searches: 2 is twice the usual work.")
+    ] = 1.0
+    seed: Annotated[
+        int,
+        flag("N", "The seed of the random choices. The same seed gives the same rule, unless time runs out."),
+    ] = 0
+    time_limit: Annotated[
+        float, flag("SECONDS", "Stop after this time, with the best rule so far. Use inf for no limit.")
+    ] = 60.0
 
 
 @dataclass(frozen=True)
 class SolveFlags:
     family: Annotated[
-        str | None, flag("KIND", "The kind of rule: plane, sps, region, machine or tree. See also --depth.")
+        str | None,
+        flag(
+            "KIND",
+            "The kind of rule: plane; sps, a sequence of planes that each set rows of one class aside; "
+            "region, one class enclosed by planes; machine, a score for each class; or tree, an oblique "
+            "decision tree. See also --depth.",
+        ),
     ] = None
-    solver: Annotated[str, flag("NAME", "auto, builtin, highs, cbc, glpk, scip, or any of Pyomo's.")] = "auto"
-    heuristic_only: Annotated[bool, switch("--heuristic-only", "Find a good rule, and seek no proof.")] = (
-        False
-    )
+    solver: Annotated[
+        str,
+        flag(
+            "NAME",
+            "builtin is mipdisc's exact search. The MIP solvers are highs, cbc, glpk, scip, and any that "
+            "Pyomo knows.",
+        ),
+    ] = "auto"
+    heuristic_only: Annotated[
+        bool, switch("--heuristic-only", "Find a good rule quickly, and do not try to prove it optimal.")
+    ] = False
     fewest_errors: Annotated[
         bool,
         switch("--fewest-errors", "Seek the oblique tree with the fewest errors, not one with few terms."),
     ] = False
-    gap: Annotated[float, flag("SHARE", "Stop once the bound is within this share of the errors.")] = 0.0
+    gap: Annotated[
+        float, flag("SHARE", "Stop once the lower bound is within this share of the errors, such as 0.05.")
+    ] = 0.0
     jobs: Annotated[int, flag("N", "The number of cores to use.")] = 1
-    solver_option: Annotated[list[str] | None, flag("NAME=VALUE", "Passed to the solver as it is.")] = None
+    solver_option: Annotated[
+        list[str] | None,
+        flag("NAME=VALUE", "An option for the MIP solver, under that solver's own name for it."),
+    ] = None

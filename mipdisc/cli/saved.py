@@ -20,14 +20,24 @@ def predict(
     table: Annotated[Path, file_argument("TABLE", "A file with the rule's columns.")],
     layout: LayoutFlags,
     output: Annotated[
-        Path | None, flag("FILE", "Write CSV, .xlsx or Parquet here.", "-o", "--output")
+        Path | None,
+        flag(
+            "FILE",
+            "Write the table to this CSV, .xlsx or Parquet file, and do not print it.",
+            "-o",
+            "--output",
+        ),
     ] = None,
     column: Annotated[str, flag("NAME", "The name of the new column.")] = "prediction",
     skip_missing: Annotated[
         bool, switch("--skip-missing", "Leave the prediction empty where a needed value is missing.")
     ] = False,
-    scores: Annotated[bool, switch("--scores", "Add the column score and, for a card, risk.")] = False,
-    reasons: Annotated[int, flag("N", "For a card, add the N lines that raised each total most.", min=0)] = 0,
+    scores: Annotated[
+        bool, switch("--scores", "Add a column with each row's score and, for a card, one with its risk.")
+    ] = False,
+    reasons: Annotated[
+        int, flag("N", "For a card, add N columns with the lines that raised the row's total most.", min=0)
+    ] = 0,
 ) -> None:
     """Print a table as CSV, with a column of a saved rule's predictions."""
     import numpy as np
@@ -101,9 +111,15 @@ def _free_name(name: str, column: str, taken: Collection[str]) -> str:
 
 def sql(
     rule_file: Annotated[Path, file_argument("RULE.json", "A rule or a card that --save wrote.")],
-    gives: Annotated[str, flag("WHAT", "label; or, for a card, score or risk.")] = "label",
+    gives: Annotated[
+        str, flag("WHAT", "What the expression gives: the label or, for a card, the score or the risk.")
+    ] = "label",
     dialect: Annotated[
-        str | None, flag("NAME", "sqlite, duckdb, postgres or mysql. The default runs on the first three.")
+        str | None,
+        flag(
+            "NAME",
+            "The database: sqlite, duckdb, postgres or mysql. The default SQL runs on the first three.",
+        ),
     ] = None,
 ) -> None:
     """Print a saved rule as one SQL expression over the table's columns."""
@@ -116,9 +132,10 @@ def verify(
     data: DataFlags,
     layout: LayoutFlags,
 ) -> int:
-    """Check a proof in exact arithmetic; exit 0 only if it holds.
+    """Check a proof in exact arithmetic.
 
     Give the table, and the options that say how it is read and weighted, as they were given to `fit`.
+    The exit status is 0 only if the proof holds.
     """
     from mipdisc.cli.inputs import read_labelled
 

@@ -37,7 +37,7 @@ def evaluate_rule(
     """The rows need not hold every class. Only the rule's own medians fill their gaps; a card needs none."""
     began = time.monotonic()
     if others:
-        raise InputError(f"{min(others)} is for fitting, so it does not go with a rule that is given")
+        raise InputError(f"{min(others)} cannot be used with rule=, which is scored and not fitted")
     require_choice("treatment of missing values for a given rule", missing, ("refuse", "drop"))
     frame = as_frame(X, [column.name for column in rule.columns])
     target, costs = one_form_each(one_per_row("y", y, frame), rule.leaf_labels), np.ones(len(frame))

@@ -25,7 +25,7 @@ from mipdisc.solvers.workspace import workspace
 
 CUTOFF_DOC = "Admits only rules with fewer errors than the one given to add_cutoff."
 NO_PLACE = (
-    "The model has no place for this rule, so the start is not feasible: its sign, face, margin, big-M or "
+    "This rule is not a feasible start for the model, because the model's sign, face, margin, big-M or "
     "added constraints exclude it."
 )
 SECONDS = 60.0  # for fitting a rule to a model

@@ -98,7 +98,8 @@ def _solved_model(model: Path, known: ModelMap, values: dict[str, float]) -> Mat
         return None
     if matrix.rounded(values) is None:
         raise InputError(
-            f"the solution breaks a constraint of {model}: it is cut short, or is an older model's"
+            f"the solution breaks a constraint of {model}: the file is incomplete, or belongs to an earlier "
+            "export"
         )
     return matrix
 

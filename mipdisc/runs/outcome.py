@@ -13,6 +13,7 @@ from mipdisc.arrays import Label, Mask
 from mipdisc.bounds import Bound, closes, proves, true_bound
 from mipdisc.deadline import Deadline
 from mipdisc.disparity import disparities, rates_by_group
+from mipdisc.display import errors_text
 from mipdisc.errors import MipdiscWarning
 from mipdisc.families.planes import OnePlane
 from mipdisc.problem import Problem
@@ -122,7 +123,7 @@ def conclude(problem: Problem, outcome: Outcome, log: RunLog) -> Result:
             details |= {"group_rates": rates_by_group(by_group), "disparity": disparities(by_group)}
         objective = problem.objective(rule) if problem.prices else errors
         if not (proves(problem, objective, bound) if problem.prices else closes(errors, bound)):
-            real = f"has the objective {objective:g}" if problem.prices else f"makes {errors:g} errors"
+            real = f"has the objective {objective:g}" if problem.prices else f"makes {errors_text(errors)}"
             log.warn(f"The bound {bound:g} was discarded as numerically false: a rule {real}.")
             status, bound, details["stop_reason"] = Ending.STOPPED.value, 0.0, StopReason.NUMERICAL_TROUBLE
         is_optimal = proves(problem, bound, objective)

@@ -100,4 +100,4 @@ class SolverChoice:
     def distrust(self) -> str | None:
         """Why the solver's claims are not believed, if a raw option is the cause."""
         unvetted = ", ".join(self.adapter.unvetted(self.options))
-        return f"its options are not known to be harmless ({unvetted})" if unvetted else None
+        return f"it was given options that might make its bound false ({unvetted})" if unvetted else None

@@ -133,7 +133,9 @@ class Checkpoint:
         if document.get("digest") != _digest(document.get("state")):
             raise InputError(f"the checkpoint {path} is damaged: its digest does not match")
         if document["state"]["table"] != self._identity["table"]:
-            raise InputError(f"the checkpoint {path} is of another table: the rows, labels or weights differ")
+            raise InputError(
+                f"the checkpoint {path} was made for another table: the rows, labels or weights differ"
+            )
         saved = migrated(document["format"], document["state"], self.state)
         begun = {name: track for name, track in saved["tracks"].items() if track["proofs"]}
         # Only the nodes of the plain conflict search mean the same whichever class is the positive one.
@@ -141,11 +143,14 @@ class Checkpoint:
         is_flipped = saved["first_is_positive"] != self._identity["first_is_positive"]
         if saved["question"] != self._identity["question"] or (is_flipped and not is_symmetric):
             raise InputError(
-                f"the checkpoint {path} is of another kind of rule, other side constraints, other prices or "
+                f"the checkpoint {path} was made for another kind of rule, other side constraints, other "
+                "prices or "
                 "another positive class: name another file"
             )
         if certifying and begun and not any(track["recording"] for track in begun.values()):
-            raise InputError(f"{path} was begun without a certificate: drop the certificate, or begin again")
+            raise InputError(
+                f"{path} was begun without a certificate: resume it without one, or name a new checkpoint"
+            )
         return saved
 
     def _dump_track(self, track: Track) -> Json:

@@ -178,9 +178,7 @@ class Driver:
             message = f"A proof would take {_duration(seconds)}. Run this again to go on from the checkpoint."
         else:
             forecast = f" (it would take {_duration(seconds)})" if seconds < math.inf else ""
-            message = (
-                f"A proof looks out of reach{forecast}, so the time goes to a better rule and a better bound."
-            )
+            message = f"A proof looks out of reach{forecast}, so the time is spent on the rule and the bound."
         self.deadline.log.report(message=message)
         self._has_warned = True
 

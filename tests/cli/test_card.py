@@ -128,7 +128,7 @@ def test_the_column_of_the_groups_gets_no_line():
 def test_evaluate_takes_the_family_card():
     line = ["evaluate", "t.csv", "--target", "bad", "--family", "card", "--max-features", 2, "--folds", 2]
     assert run_json(*line)["confusion"] == run_json(*CARD, "--lines", 2, "--folds", 2)["holdout"]["confusion"]
-    assert "--depth is not for cards" in refusal(*line, "--depth", 2)
+    assert "--depth cannot be used with --family card" in refusal(*line, "--depth", 2)
 
 
 def test_a_removed_column_does_not_come_back_as_an_added_line():

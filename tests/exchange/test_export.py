@@ -207,5 +207,5 @@ def test_an_older_models_solution_is_refused(solver, tmp_path):
     assert read_solution(names, solution, X, y, class_weight={1: 2}).errors == 0
     model.mine = pyo.Constraint(expr=model.weight["x0"] + model.weight["x1"] <= -0.01)
     export(model, path)
-    with pytest.raises(InputError, match="an older model's"):
+    with pytest.raises(InputError, match="an earlier export"):
         read_solution(names, solution, X, y)

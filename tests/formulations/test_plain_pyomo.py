@@ -87,7 +87,7 @@ def test_reading_warns_of_an_objective_that_is_not_real():
 @pytest.mark.parametrize("name", ["glover1", "sps"])
 def test_a_start_of_the_wrong_sign_is_not_loaded_silently(name):
     problem = Problem(*clouds(7, rows=16, shift=4))
-    with pytest.warns(MipdiscWarning, match="no place for this rule"):
+    with pytest.warns(MipdiscWarning, match="not a feasible start"):
         assert not load_rule(build(problem, name, sign=-1), vns(problem, budget=0.05))
 
 

@@ -39,8 +39,8 @@ def test_a_result_shows_its_rule_and_keeps_the_solvers_figures_apart():
         "             class ill: 8 rows, 1 wrong, costing 5",
         "             class well: 12 rows, 2 wrong",
         "lower bound  2",
-        "status       optimal_for_model: the solver closed its model, "
-        "but the model leaves room for a better rule",
+        "status       optimal_for_model: the solver solved its model to the end, "
+        "but that does not prove this rule the best",
         "model        objective 2, bound 1.5 (the solver's own figures, not recounted)",
         "run          highs, formulation sps, 1,200 nodes, 1.50 s",
         "warning      Five rows lie on a plane.",

@@ -157,4 +157,4 @@ def test_the_command_fits_saves_predicts_and_scores(flags, tmp_path):
     scoring = "evaluate", table, "--target", "y", "--rule", rule
     assert run_json(*scoring)["accuracy"] == pytest.approx(1 - fitted["errors"] / 150)
     assert "150 rows" in run(*scoring).out
-    assert "--depth is for fitting" in refusal(*scoring, "--depth", 2)
+    assert "--depth cannot be used with --rule" in refusal(*scoring, "--depth", 2)

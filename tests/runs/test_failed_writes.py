@@ -71,7 +71,7 @@ def test_a_checkpoint_that_cannot_be_replaced_stays_valid(solved, tmp_path):
 def test_a_fragile_table_claims_no_bound_without_its_steps(solved):
     X = solved[0].X.copy()
     X[:6, 0] = 1e9 * np.arange(1, 7)
-    with pytest.warns(MipdiscWarning, match="not taken as a true one.*cannot write"), files_of_at_most(0):
+    with pytest.warns(MipdiscWarning, match="not trusted.*cannot write"), files_of_at_most(0):
         result = mipdisc.fit(X, solved[0].y)
     assert (result.lower_bound, result.certified) == (0, None)
     assert result.errors == np.count_nonzero(result.rule.predict(X) != solved[0].y)

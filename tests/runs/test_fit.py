@@ -59,7 +59,7 @@ def test_auto_takes_the_best_route(options, solver, formulation):
         ({"solver": "builtin", "formulation": "lw"}, "a formulation"),
         ({"solver": "highs", "certificate": "proof"}, "certificate needs the builtin solver"),
         ({"heuristic_only": True, "checkpoint": "state"}, "checkpoint needs the builtin solver"),
-        ({"heuristic_only": True, "warm_start": False}, "exclude each other"),
+        ({"heuristic_only": True, "warm_start": False}, "choose one of the two"),
         ({"heuristic_only": True, "model_options": {"convex": 1}}, "no option 'convex'"),
         ({"heuristic_only": True, "formulation": "lw", "depth": 2}, "models one plane"),
         ({"depth": 2, "max_features": 1}, "one plane"),

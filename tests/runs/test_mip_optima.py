@@ -88,7 +88,7 @@ def test_a_squeezed_table_gives_no_false_bound(solver, name, fault):
         assert_truthful(result, X, y, brute.best_plane(X, y))
         # A bound of 0 is true of every table, so a bound below the solver's must come with its reason.
         claims_bound = result.lower_bound >= (result.model_bound or 0) - 1e-6
-        assert claims_bound or any("is not taken as a true one" in text for text in result.warnings)
+        assert claims_bound or any("is not trusted" in text for text in result.warnings)
     assert answered >= 3
 
 
@@ -154,7 +154,9 @@ def test_glover_needs_both_signs():
 def test_rows_on_the_plane_are_explained(solver):
     X = [[0, x] for x in range(8)] + [[1, 0], [1, 7]]
     y = [0, 1] * 4 + [1, 1]
-    with pytest.warns(MipdiscWarning, match="objective is 0, .* 8 lie on the plane and 0 leak"):
+    with pytest.warns(
+        MipdiscWarning, match="objective is 0, .* 8 lie on the plane and 0 are on the wrong side"
+    ):
         result = fit(X, y, formulation="lwtight", solver=solver)
     assert (result.model_objective, result.lower_bound, result.status) == (0, 0, "optimal_for_model")
     assert result.errors == brute.best_plane(X, y) == 3

@@ -31,8 +31,8 @@ ROUTES = [
 ]
 
 REFUSALS = [
-    ("plain", {"heuristic_only": True, "warm_start": False}, "exclude each other"),
-    ("plain", {"solver": "builtin", "formulation": "lw"}, "does not go with a formulation"),
+    ("plain", {"heuristic_only": True, "warm_start": False}, "choose one of the two"),
+    ("plain", {"solver": "builtin", "formulation": "lw"}, "cannot be used with a formulation"),
     ("plain", {"certificate": "proof", "solver": "highs"}, "a certificate needs the builtin"),
     ("plain", {"checkpoint": "state", "heuristic_only": True}, "a heuristic-only run"),
     ("plain", {"formulation": "lw", "depth": 2}, "takes no depth"),

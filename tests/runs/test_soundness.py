@@ -90,7 +90,7 @@ def test_under_an_unvetted_option_a_solver_proves_nothing(solver, options):
         result = fit(
             X, y, solver=solver, formulation="lwtight", solver_options=options, progress=live.append, **start
         )
-    assert f"not known to be harmless ({next(iter(options))}=" in str(raised[0].message)
+    assert f"might make its bound false ({next(iter(options))}=" in str(raised[0].message)
     assert (result.lower_bound, result.status) == (0, "stopped")
     assert {moment.bound for moment in [*live, *result.history]} == {0}
 
@@ -134,7 +134,7 @@ def test_a_bound_is_withdrawn_after_an_ending_that_is_not_recognised(ending, mon
         monkeypatch, "cbc", f"import time; print('Lower bound: 2', flush=True); time.sleep(0.2); {ending}"
     )
     live = []
-    with pytest.warns(MipdiscWarning, match="The bound of cbc is not taken as a true one"):
+    with pytest.warns(MipdiscWarning, match="The bound of cbc is not trusted"):
         result = solve(build(Problem(*clouds(0)), "lwtight"), "cbc", progress=live.append)
     assert (result.status, result.lower_bound, result.model_bound, live[-1].bound) == ("stopped", 0, 2, 0)
     assert not any(moment.bound for moment in result.history)

@@ -68,7 +68,7 @@ def limits_of(problem: Problem) -> list[Limit]:
 def _misfit(limit: Limit) -> str | None:
     name, terms, low, high = limit
     if not terms.is_linear:
-        return f"the constraint {name} is not a linear one"
+        return f"the constraint {name} is not linear"
     if terms.variables:
         return f"the constraint {name} has a variable other than weight, offset and wrong"
     if terms.plane and terms.wrong:

@@ -38,11 +38,15 @@ def certify(outcome: Outcome, driver: Driver, path: PathLike | None) -> None:
             return
     proved, cause = _checked(state, _parts(state, outcome.rule, proof), is_written=path is not None)
     holds = not cause and closes(proved, outcome.bound.value)
-    cause = cause or failure or "the bound comes from blocks of rows, of which a certificate says nothing"
+    cause = (
+        cause
+        or failure
+        or "the bound adds up separate bounds for blocks of rows, which a certificate cannot record"
+    )
     if path is not None:
         outcome.certified = holds
     if not holds and fragility:
-        doubt = f"The search's bound is not taken as a true one: {fragility}, and {cause}."
+        doubt = f"The search's bound is not trusted: {fragility}, and {cause}."
         verified = max(proved, state.scale.to_weight(trusted))
         outcome.bound = replace(outcome.bound, doubts=(doubt,), verified=verified)
         outcome.stop_reason = StopReason.NUMERICAL_TROUBLE if outcome.ending is Ending.STOPPED else None

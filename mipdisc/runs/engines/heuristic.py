@@ -81,7 +81,7 @@ class Restarts(Engine):
 
     def run(self, question: Question, incumbent: BaseRule | None, deadline: Deadline) -> Outcome:
         deadline.log.report(
-            message="A proof is out of reach for this table, so the time goes to a better rule."
+            message="A proof is out of reach for this table, so the time is spent on a better rule."
         )
         settings, idle = question.settings, 0
         while idle < IDLE_RESTARTS and not deadline.expired:

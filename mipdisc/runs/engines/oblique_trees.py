@@ -26,7 +26,9 @@ from mipdisc.runs.steps import Engine
 from mipdisc.solvers import contree
 
 MOST_COPIES = 20  # of a row on average, that may stand in for its weight
-FEW_TERMS = "few terms were preferred to the fewest errors, which --fewest-errors seeks"
+FEW_TERMS = (
+    "this tree was chosen to have few terms; --fewest-errors looks for the tree with the fewest errors"
+)
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,9 @@ def plan(question: Question, choices: Choices, seconds: float = math.inf) -> lis
     if not choices.heuristic_only:
         return methods.route(request)
     if choices.start == "none":
-        raise InputError("heuristic_only and a cold run exclude each other")
+        raise InputError(
+            "heuristic_only runs only the heuristic, and a cold run skips it: choose one of the two"
+        )
     choices.refuse_files("a heuristic-only run")
     return [Step(own_start(request) or Heuristic(heuristic))]
 

@@ -40,9 +40,9 @@ def search_steps(request: Request, bounds: Sequence[Step] = ()) -> list[Step]:
     """A start, then any steps that give a quick bound, then the exact search."""
     files, heuristic, if_wrong = request.choices.files, request.heuristic, UNPROVED if bounds else None
     if request.problem.constraints and files.certificate is not None:
-        raise InputError("a proof under side constraints has no certificate: drop the certificate")
+        raise InputError("a proof under side constraints has no certificate: run it without one")
     if request.problem.prices and files.certificate is not None:
-        raise InputError(f"a proof for {request.formulation} has no certificate: drop the certificate")
+        raise InputError(f"a proof for {request.formulation} has no certificate: run it without one")
     if not request.runs_heuristic:
         return [*bounds, Step(ExactSearch(None, files), if_wrong=if_wrong)]
     if request.choices.heuristic == "paper":  # it runs once and in full, as it was published

@@ -45,13 +45,13 @@ class Choices:
     def refuse_builtin(self, obstacle: str) -> None:
         """Refuse the builtin solver, and whatever needs it, in a run that cannot use it."""
         if self.solver.name == "builtin":
-            raise InputError(f"the builtin solver does not go with {obstacle}: use the solver highs")
+            raise InputError(f"the builtin solver cannot be used with {obstacle}: use the solver highs")
         self.refuse_files(obstacle)
 
     def refuse_files(self, obstacle: str) -> None:
         for name, value in vars(self.files).items():
             if value is not None:
-                raise InputError(f"a {name} needs the builtin solver, which does not go with {obstacle}")
+                raise InputError(f"a {name} needs the builtin solver, which cannot be used with {obstacle}")
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ class PyomoSolver(Worker):
             self.untested = (
                 "mipdisc has not tested this solver"
                 if isinstance(given, str)
-                else "mipdisc cannot vouch for the settings of a solver object"
+                else "mipdisc cannot check which options a solver object has been given"
             )
 
     def version(self) -> str | None:

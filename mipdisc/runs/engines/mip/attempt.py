@@ -144,9 +144,15 @@ class Attempt:
     def _warn_of_unpassed(self, request: Request) -> None:
         adapter, log = self.solver.adapter, self.deadline.log
         if self.given.mode == "start" and not adapter.takes_start:
-            log.warn(f"{adapter.name} takes no MIP start, so it ran cold: warm_mode cutoff works with it.")
+            log.warn(
+                f"{adapter.name} takes no MIP start, so it ran cold. To give it the rule, use warm_mode "
+                "cutoff."
+            )
         if unpassed := adapter.not_taken(request):
-            log.alert(f"{adapter.name} could not be given these, so its own hold: {', '.join(unpassed)}.")
+            log.alert(
+                f"{adapter.name} could not be given these settings, so it used its own defaults: "
+                f"{', '.join(unpassed)}."
+            )
 
     def _offer(self, rule: Rule | None) -> None:
         if rule:

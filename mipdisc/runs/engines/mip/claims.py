@@ -21,7 +21,7 @@ THINNEST = 2e-5
 
 
 def not_believed(solver: str, cause: str) -> str:
-    return f"The bound of {solver} is not taken as a true one: {cause}."
+    return f"The bound of {solver} is not trusted: {cause}."
 
 
 def big_m_holds(link: Link, edits: Edits) -> bool:
@@ -68,6 +68,6 @@ def false_claim(
     return (
         f"The solver's {counted} is {objective:g}, but its own solution makes {problem.errors(rule):g} "
         f"errors: of the rows that it counts as right, {np.count_nonzero(on_plane)} lie on the "
-        f"plane and {np.count_nonzero(leaking)} leak through its tolerance. "
+        f"plane and {np.count_nonzero(leaking)} are on the wrong side, which its tolerances let pass. "
         "A larger margin avoids this, as does the formulation strong."
     )

@@ -63,7 +63,8 @@ def hand_over(
     )
     if start and warm_mode == "cutoff" and not unit:
         deadline.log.warn(
-            "A cutoff needs an objective that counts errors in whole steps, so the rule is a MIP start."
+            "A cutoff needs an objective that counts errors in whole steps, so the solver gets the rule as "
+            "a MIP start instead."
         )
 
     def write(rule: Rule | None) -> tuple[Written, float | None]:

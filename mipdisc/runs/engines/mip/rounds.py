@@ -111,7 +111,7 @@ def _judge_closure(outcome: Outcome, solver: SolverChoice, log: RunLog) -> None:
         outcome.ending = Ending.HEURISTIC
     elif solver.distrust:
         outcome.ending = Ending.STOPPED
-        outcome.stop_reason = f"{outcome.solver} says that it closed the model, but {solver.distrust}"
+        outcome.stop_reason = f"{outcome.solver} says that its solution is optimal, but {solver.distrust}"
         log.warn(not_believed(solver.adapter.name, solver.distrust))
     elif outcome.rule is None:
         outcome.ending, outcome.stop_reason = Ending.STOPPED, NO_REAL_RULE
