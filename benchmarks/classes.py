@@ -1,6 +1,6 @@
 """Machines and oblique trees: accuracy on new rows, training errors over seeds, proofs, and large tables.
 
-    python -m benchmarks.classes FOLDER [holdout] [one-column] [machines] [proofs] [large]
+    python -m benchmarks classes FOLDER [holdout] [one-column] [machines] [proofs] [large]
 
 FOLDER holds NAME.csv or NAME.csv.gz for each table, with the class in the last column. Times are processor
 time, which includes that of a solver's own process. `holdout` and `one-column` need the extra `trees`.
