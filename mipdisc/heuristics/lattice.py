@@ -1,12 +1,12 @@
 """Whole-number weights: round real planes at many scales, then anneal over the integer lattice.
 
-A weight vector's energy is its errors at the best offset, plus a penalty on errors above a class's cap. The
-box is the range that each weight may take.
+A weight vector's energy is its errors at the best offset, plus a penalty on errors above a class's cap or a
+limit. The box is the range that each weight may take.
 """
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,10 +14,11 @@ from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.compiled import kernel
 from mipdisc.geometry.rows import Rows
 from mipdisc.heuristics.effort import Effort
-from mipdisc.heuristics.oracle import best_cut
+from mipdisc.heuristics.oracle import best_cut, best_limited_cut
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 
+TUNE = [1.0, 1.0]
 ROUNDS = 16  # at budget 1
 SCALES = 60  # at which each real plane is rounded
 ANNEALED_ROWS = 10_000  # a larger table is annealed on a sample, and only briefly on every row
@@ -25,24 +26,41 @@ SCORES_PER_BATCH = 5e6  # the scores computed between two checks of the deadline
 TIE = 1e-13  # scores this close, against the size of their terms, are equal
 OVER_CAP_PENALTY = 1e9  # what an error past a cap costs when planes are ranked
 
-Sample = tuple[Floats, Mask, Floats, Floats, Floats]  # features by columns, classes, weights, sizes, caps
+# Features by columns, classes, weights, sizes, caps, and under limits the `changes` of `best_limited_cut`.
+Sample = tuple[Floats, Mask, Floats, Floats, Floats, Floats]
 # Each weight's least value, greatest value and column; and the most columns that a plane may use.
 Box = tuple[Floats, Floats, Ints, int]
 
 
 @dataclass(frozen=True)
 class Lattice:
-    """The whole-number planes that a problem allows, on some of its rows."""
+    """The whole-number planes that a problem allows, on some of its rows.
+
+    Attributes:
+        centre, stretch: The lattice's columns are the user's, less `centre` and times `stretch`.
+    """
 
     problem: Problem
     sample: Sample
     box: Box
+    centre: Floats
+    stretch: Floats
 
     @classmethod
-    def of(cls, problem: Problem, rows: Rows) -> "Lattice":
+    def of(cls, problem: Problem, rows: Rows, grid: int | None = None) -> "Lattice":
+        """The lattice of `integer_weights`. With a `grid`, one that stands for real weights instead.
+
+        Its weights then go up to `grid`, on columns that are scaled to a common range.
+        """
         constraints, columns = problem.constraints, np.ascontiguousarray(rows.points.T)
+        centre, stretch = np.zeros(len(columns)), np.ones(len(columns))
+        if grid:
+            first, centre, last = np.quantile(columns, [0.05, 0.5, 0.95], axis=1, method="nearest")
+            spread = np.where(last > first, last - first, np.ptp(columns, axis=1))
+            stretch = 1 / np.where(spread > 0, spread, 1.0)
+            columns = (columns - centre[:, None]) * stretch[:, None]
         low, high = columns.min(axis=1), columns.max(axis=1)
-        largest = float(constraints.integer_weights or 0) * (low < high)  # a constant feature gets no weight
+        largest = float(grid or constraints.integer_weights or 0) * (low < high)  # 0 for a constant feature
         box = (
             -largest * (constraints.signs <= 0),
             largest * (constraints.signs >= 0),
@@ -50,14 +68,33 @@ class Lattice:
             constraints.max_features or len(problem.columns),
         )
         caps = np.array(problem.allowances) + 1e-14 * rows.weights.sum()
-        return cls(problem, (columns, rows.positive, rows.weights, np.maximum(high, -low), caps), box)
+        sample = (columns, rows.positive, rows.weights, np.maximum(high, -low), caps, _changes(rows))
+        return cls(problem, sample, box, centre, stretch)
+
+    def with_grid(self, grid: int) -> "Lattice":
+        low, high, *columns = self.box
+        return replace(self, box=(grid * np.sign(low), grid * np.sign(high), *columns))  # type: ignore[arg-type]
+
+    def from_users(self, weights: Floats) -> Floats:
+        return weights / self.stretch
+
+    def on_grid(self, weights: Floats) -> Floats:
+        """The weights rounded, at a scale that leaves the largest some room to grow."""
+        scale = 0.7 * np.abs(self.box[:2]).max() / (np.abs(weights).max() or 1.0)
+        return np.clip((scale * weights).round(), *self.box[:2])
 
     def energy(self, weights: Floats) -> float:
         return _cut(weights @ self.sample[0], weights, self.sample, OVER_CAP_PENALTY)[1]
 
     def rule(self, weights: Floats) -> Rule:
         offset = _cut(weights @ self.sample[0], weights, self.sample, OVER_CAP_PENALTY)[0]
-        return self.problem.rule([(weights, offset, True)], False)
+        weights = weights * self.stretch
+        return self.problem.rule([(weights, offset + weights @ self.centre, True)], False)
+
+    def usual_steps(self, rounds: float) -> int:
+        """The steps of one round of annealing, out of this many rounds."""
+        (features, size), limits = self.sample[0].shape, self.sample[5].shape[1]
+        return 1 + int(min(500 * features, 4e7 / size / (1 + (3 + limits / 8) * (limits > 0))) * min(1.0, rounds))
 
     def rounded(self, real: Floats, effort: Effort) -> Floats:
         """The best rounding of real weights over many scales.
@@ -80,9 +117,12 @@ class Lattice:
         """
         columns, _, costs = self.sample[:3]
         weights, best, least = start.copy(), start.copy(), self.energy(start)
-        batch, unit = 1 + int(SCORES_PER_BATCH / len(costs)), float(np.median(costs))
+        batch, unit = 1 + int(SCORES_PER_BATCH / len(costs)), float(np.median(costs)) or 1.0
         heat = warmth * math.sqrt(1 + min(least / unit, len(costs) / 2))
         penalty = 4 ** effort.rng.uniform(0, 2) * (costs.max() / unit) ** effort.rng.random()
+        if len(self.sample[5]):  # the rows were merged, and the limits are scaled to the errors
+            unit = float(np.abs(self.sample[5][:-1]).max(axis=1).mean()) * TUNE[0]
+            heat, penalty = warmth * math.sqrt(1 + len(costs) / 4), TUNE[1] * 4 ** effort.rng.uniform(0, 1)
         for first in range(0, steps, batch):
             if effort.expired or not least:
                 break
@@ -102,18 +142,27 @@ class Lattice:
         return best
 
 
-def lattice_rules(problem: Problem, real: list[Floats], effort: Effort) -> Iterator[Rule]:
+def _changes(rows: Rows) -> Floats:
+    """The `changes` of `best_limited_cut`; empty without limits."""
+    if not rows.limits:
+        return np.empty((0, 0))
+    lines = np.vstack([rows.weights, rows.limits.factors]).T
+    first = ~rows.positive @ lines + np.append(rows.lost.sum(), -rows.limits.most)
+    return np.ascontiguousarray(np.vstack([np.where(rows.positive[:, None], lines, -lines), first]))
+
+
+def lattice_rules(problem: Problem, rows: Rows, real: list[Floats], effort: Effort) -> Iterator[Rule]:
     """Ever better whole-number rules, from real weights that keep the other side constraints."""
-    rng, rows = effort.rng, Rows.of(problem)
-    lattice = whole = Lattice.of(problem, rows.sample(ANNEALED_ROWS, rng))
-    if np.count_nonzero(rows.weights) > ANNEALED_ROWS:
+    rng = effort.rng
+    # A plane that keeps a limit on a sample seldom keeps it on all the rows.
+    lattice = whole = Lattice.of(problem, rows if rows.limits else rows.sample(ANNEALED_ROWS, rng))
+    if np.count_nonzero(rows.weights) > ANNEALED_ROWS and not rows.limits:
         whole = Lattice.of(problem, rows.sample(len(rows.weights), rng))
     starts = sorted((lattice.rounded(weights, effort) for weights in real), key=lattice.energy)
     best = starts[0]
     yield whole.rule(best)
-    size, features = len(lattice.sample[1]), len(best)
-    rounds = ROUNDS * effort.budget
-    steps = 1 + int(min(500 * features, 4e7 / size) * min(1.0, rounds))
+    size, rounds = len(lattice.sample[1]), ROUNDS * effort.budget
+    steps = lattice.usual_steps(rounds)
     for turn in range(math.ceil(rounds)):
         if effort.expired:
             return
@@ -129,10 +178,12 @@ def lattice_rules(problem: Problem, real: list[Floats], effort: Effort) -> Itera
 @kernel
 def _cut(scores: Floats, weights: Floats, sample: Sample, penalty: float) -> tuple[float, float]:
     """The best offset for these scores, and its energy."""
-    _, positive, costs, sizes, caps = sample
+    _, positive, costs, sizes, caps, changes = sample
     terms = 0.0
     for j in range(len(weights)):
         terms += abs(weights[j]) * sizes[j]
+    if len(changes):
+        return best_limited_cut(scores, changes, TIE * terms, penalty)
     return best_cut(scores, positive, costs, TIE * terms, caps, penalty)
 
 

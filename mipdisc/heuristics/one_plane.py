@@ -11,6 +11,7 @@ from mipdisc.heuristics.constrained import constrained_rules
 from mipdisc.heuristics.effort import Effort, Offer, Search
 from mipdisc.heuristics.embedding import Embedding
 from mipdisc.heuristics.lattice import lattice_rules
+from mipdisc.heuristics.limited import limited_rows, limited_rules
 from mipdisc.heuristics.plane import SAMPLE_ROWS, plane_vns, quick_plane
 from mipdisc.heuristics.subsets import SubsetSearch
 from mipdisc.problem import Problem
@@ -24,17 +25,30 @@ def plane_search(
     problem: Problem, family: Family, start: Rule | None, effort: Effort, offer: Offer
 ) -> Search:
     constraints = problem.constraints
-    if (constraints.plane or constraints.limits) and not (
-        constraints.max_features or constraints.integer_weights
-    ):
-        return partial(constrained_rules, problem, start)
-    offer_quick_rule(problem, effort, offer)
     search: Search
-    if constraints.max_features:
-        search = partial(subset_rules, problem, constraints.max_features, start)
+    if constraints.limits:
+        rows = limited_rows(problem)
+        search = partial(limited_rules, problem, rows, unlimited_rules, start)
+    elif constraints.plane and not (constraints.max_features or constraints.integer_weights):
+        return partial(constrained_rules, problem, start)
     else:
-        search = partial(plane_rules, Embedding.of(problem, effort.deadline), start)
-    return partial(integer_rules, problem, search, start) if constraints.integer_weights else search
+        offer_quick_rule(problem, effort, offer)
+        rows = Rows.of(problem)
+        if constraints.max_features:
+            search = partial(subset_rules, problem, constraints.max_features, start)
+        else:
+            search = partial(plane_rules, Embedding.of(problem, effort.deadline), start)
+    return partial(integer_rules, problem, rows, search, start) if constraints.integer_weights else search
+
+
+def unlimited_rules(problem: Problem, start: Rule | None, effort: Effort) -> Iterator[Rule]:
+    """Rules with real weights, for a problem whose only limit on the wrong rows is that some are right."""
+    constraints = problem.constraints
+    if constraints.max_features:
+        return subset_rules(problem, constraints.max_features, start, effort)
+    if constraints.plane or constraints.limits:
+        return constrained_rules(problem, start, effort)
+    return plane_rules(Embedding.of(problem, effort.deadline), start, effort)
 
 
 def offer_quick_rule(problem: Problem, effort: Effort, offer: Offer) -> None:
@@ -55,7 +69,7 @@ def subset_rules(problem: Problem, limit: int, start: Rule | None, effort: Effor
 
 
 def integer_rules(
-    problem: Problem, real_search: Search, start: Rule | None, effort: Effort
+    problem: Problem, rows: Rows, real_search: Search, start: Rule | None, effort: Effort
 ) -> Iterator[Rule]:
     """Search among real weights, then round the last planes found and search from those."""
     rules = [*real_search(effort.with_budget(effort.budget / 4).in_half_the_time())][-ROUNDED_PLANES:]
@@ -65,4 +79,4 @@ def integer_rules(
         if rule
         for plane in rule.planes
     ]
-    return lattice_rules(problem, real, effort)
+    return lattice_rules(problem, rows, real, effort) if real else iter(())

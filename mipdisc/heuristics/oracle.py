@@ -13,6 +13,7 @@ from mipdisc.compiled import kernel
 
 ROWS_PER_BUCKET = 4
 MOST_BUCKETS = 4_096
+LEAST_EXCESS = 1e-6  # of the errors. A limit that is passed counts as passed by this much more.
 
 
 @kernel
@@ -52,7 +53,7 @@ def best_cut(
     for i in range(len(scores)):
         rows[size] = i
         size += needs_sorting[int((scores[i] - low) * scale)]
-    _sort_by(rows, size, scores)
+    _sort_by(rows, np.int64(0), size, scores)
     bucket, alarms, missed = -1, 0.0, 0.0
     for place in range(size):
         i = rows[place]
@@ -65,6 +66,58 @@ def best_cut(
         missed += weights[i] * positive[i]
         previous = scores[i]
     return offset, least
+
+
+@kernel
+def best_limited_cut(scores: Floats, changes: Floats, tie: float, penalty: float) -> tuple[float, float]:
+    """`best_cut` under any linear limits on the wrong rows.
+
+    The last line of `changes` is for an offset below every score. It holds the errors, and then by how much
+    each limit is passed. Each other line says how those change when the offset passes one row.
+    """
+    size, low, high = len(scores), math.inf, -math.inf
+    for i in range(size):
+        low, high = min(low, scores[i]), max(high, scores[i])
+    rows, totals = _in_order(scores, low, high), np.empty(changes.shape[1])
+    for k in range(len(totals)):
+        totals[k] = changes[size, k]
+    reach = max(1.0, abs(low), abs(high))
+    offset, least, previous = low - reach, math.inf, low - 2 * reach
+    for place in range(size + 1):
+        score = scores[rows[place]] if place < size else high + 2 * reach
+        if totals[0] < least and score - previous > tie:
+            excess = 0.0
+            for k in range(1, len(totals)):
+                excess += max(totals[k], 0.0)
+            energy = totals[0] + penalty * (excess + LEAST_EXCESS * changes[size, 0] * (excess > 0))
+            if energy < least:
+                offset, least = (previous + score) / 2, energy
+        for k in range(len(totals) if place < size else 0):
+            totals[k] += changes[rows[place], k]
+        previous = score
+    return offset, least
+
+
+@kernel
+def _in_order(scores: Floats, low: float, high: float) -> Ints:
+    """The rows by rising score: a counting sort into buckets, and then a sort of each bucket."""
+    size = len(scores)
+    scale, ends = (size - 0.5) / max(high - low, 1e-300), np.zeros(size + 1, np.int64)
+    for i in range(size):
+        ends[int((scores[i] - low) * scale) + 1] += 1
+    for b in range(size):
+        ends[b + 1] += ends[b]
+    rows = np.empty(size, np.int64)
+    for i in range(size):
+        b = int((scores[i] - low) * scale)
+        rows[ends[b]] = i
+        ends[b] += 1
+    first = 0
+    for b in range(size):
+        if ends[b] - first > 1:
+            _sort_by(rows, first, ends[b], scores)
+        first = ends[b]
+    return rows
 
 
 @kernel
@@ -86,14 +139,14 @@ def _buckets(
 
 
 @kernel
-def _sort_by(rows: Ints, size: int, scores: Floats) -> None:
-    """Shell sort of the first `size` rows, which compiles in a fraction of the time of `np.argsort`."""
-    gap = size
+def _sort_by(rows: Ints, first: int, end: int, scores: Floats) -> None:
+    """Shell sort of `rows[first:end]`, which compiles in a fraction of the time of `np.argsort`."""
+    gap = end - first
     while gap > 1:
         gap = max(1, gap * 5 // 11) | 1
-        for start in range(gap, size):
+        for start in range(first + gap, end):
             row, place = rows[start], start
-            while place >= gap and scores[rows[place - gap]] > scores[row]:
+            while place >= first + gap and scores[rows[place - gap]] > scores[row]:
                 rows[place] = rows[place - gap]
                 place -= gap
             rows[place] = row
