@@ -56,7 +56,11 @@ def constrained_rules(problem: Problem, start: Rule | None, effort: Effort) -> I
     for found in plane_vns(subproblem, effort, first):
         numbers = to_users @ basis @ subproblem.placed(found.point)
         scores = problem.X @ numbers[:-1]
-        offset = best_offset(scores, problem.y, problem.weights, problem.allowances)[0] if can_sweep else numbers[-1]
+        offset = (
+            best_offset(scores, problem.y, problem.weights, problem.allowances)[0]
+            if can_sweep
+            else numbers[-1]
+        )
         if problem.weights @ ((scores > offset) != problem.y) < least:
             # Polishing is what makes the plane keep the constraints exactly.
             rule = polish(problem, problem.rule([(numbers[:-1], offset, True)], False), effort.deadline)

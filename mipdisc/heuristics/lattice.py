@@ -18,7 +18,6 @@ from mipdisc.heuristics.oracle import best_cut, best_limited_cut
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 
-TUNE = [1.0, 1.0]
 ROUNDS = 16  # at budget 1
 SCALES = 60  # at which each real plane is rounded
 ANNEALED_ROWS = 10_000  # a larger table is annealed on a sample, and only briefly on every row
@@ -94,7 +93,9 @@ class Lattice:
     def usual_steps(self, rounds: float) -> int:
         """The steps of one round of annealing, out of this many rounds."""
         (features, size), limits = self.sample[0].shape, self.sample[5].shape[1]
-        return 1 + int(min(500 * features, 4e7 / size / (1 + (3 + limits / 8) * (limits > 0))) * min(1.0, rounds))
+        return 1 + int(
+            min(500 * features, 4e7 / size / (1 + (3 + limits / 8) * (limits > 0))) * min(1.0, rounds)
+        )
 
     def rounded(self, real: Floats, effort: Effort) -> Floats:
         """The best rounding of real weights over many scales.
@@ -121,8 +122,8 @@ class Lattice:
         heat = warmth * math.sqrt(1 + min(least / unit, len(costs) / 2))
         penalty = 4 ** effort.rng.uniform(0, 2) * (costs.max() / unit) ** effort.rng.random()
         if len(self.sample[5]):  # the rows were merged, and the limits are scaled to the errors
-            unit = float(np.abs(self.sample[5][:-1]).max(axis=1).mean()) * TUNE[0]
-            heat, penalty = warmth * math.sqrt(1 + len(costs) / 4), TUNE[1] * 4 ** effort.rng.uniform(0, 1)
+            unit = float(np.abs(self.sample[5][:-1]).max(axis=1).mean())
+            heat, penalty = warmth * math.sqrt(2 + len(costs) / 2), 1.3 * 4 ** effort.rng.random()
         for first in range(0, steps, batch):
             if effort.expired or not least:
                 break

@@ -64,7 +64,9 @@ def limited_rules(
         return
     plane, lattice = problem.constraints.plane, Lattice.of(problem, rows, grid=1)
     found = [problem.plane_of(start)[:-1]] if start and start.planes else []
-    for rule in _priced_rules(problem, rows, unlimited, start, effort if plane else effort.in_half_the_time()):
+    for rule in _priced_rules(
+        problem, rows, unlimited, start, effort if plane else effort.in_half_the_time()
+    ):
         yield rule
         if rule.planes and not (plane and plane.on_offset):
             found.append(problem.plane_of(rule)[:-1])

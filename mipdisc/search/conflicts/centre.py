@@ -104,7 +104,7 @@ def _newton_step(table: Table, node: Node, step: Floats) -> None:
         slope = 0.5 * SHARPNESS / table.typical * table.weights[i] * damping * np.sqrt(damping)
         push = 1 / np.copysign(max(abs(node.scores[i]), ZERO), node.scores[i])
         slopes[i] = BARRIER * push if node.sides[i] else slope
-        curvatures[i] = BARRIER * push * push if node.sides[i] else 3 * SHARPNESS * slope * abs(x) * damping
+        curvatures[i] = BARRIER * push * push if node.sides[i] else 3 * SHARPNESS * abs(slope * x) * damping
     _factorise(table.columns, curvatures, node.by_row[2], factor)
     outward = _dot(slopes, node.scores)
     for j in range(d):

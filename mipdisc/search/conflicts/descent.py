@@ -2,7 +2,8 @@
 
 A node fixes some rows as right or wrong. Its bound is the weight fixed wrong (`lost`) plus a packing of
 conflicts among the free rows (`packed`). It is pruned when that bound shows that it holds no rule with
-fewer errors than the cutoff, which falls with the incumbent.
+fewer errors than the cutoff, which falls with the incumbent. Under caps or limits the weights are those that
+the node's multipliers give.
 """
 
 import numpy as np
@@ -10,14 +11,8 @@ import numpy as np
 from mipdisc.arrays import Floats, Mask
 from mipdisc.compiled import kernel
 from mipdisc.search.conflicts.centre import enter_cone, measure_rows, recentre
-from mipdisc.search.conflicts.node import (
-    add_conflicts,
-    branching_row,
-    broken_cap,
-    count_errors,
-    is_ruled_out,
-    mending_row,
-)
+from mipdisc.search.conflicts.multipliers import fixed_bound, set_penalties, weigh_rows
+from mipdisc.search.conflicts.node import add_conflicts, branching_row, count_errors, is_ruled_out
 from mipdisc.search.conflicts.packing import make_feasible, mark_useless, optimise, refresh
 from mipdisc.search.conflicts.steps import (
     BRANCH,
@@ -46,6 +41,8 @@ def load_node(stack: Stack, top: int, node: Node, pool: Pool) -> None:
         node.sides[row], pool.prices[row] = stack.sides[top, row], stack.prices[top, row]
     for j in range(len(node.point)):
         node.point[j] = stack.points[top, j]
+    for k in range(len(pool.multipliers)):
+        pool.multipliers[k] = stack.multipliers[top, k]
     first = stack.spans[top, 0]
     pool.length[0] = stack.spans[top, 1] - first
     for conflict in range(pool.length[0]):
@@ -72,6 +69,8 @@ def split(stack: Stack, top: int, node: Node, pool: Pool, literal: int, bound: f
             stack.sides[level, row], stack.prices[level, row] = node.sides[row], pool.prices[row]
         for j in range(len(node.point)):
             stack.points[level, j] = node.point[j]
+        for k in range(len(pool.multipliers)):
+            stack.multipliers[level, k] = pool.multipliers[k]
         stack.sides[level, literal >> 1] = 1 if (level > top) != (literal & 1) else -1
 
 
@@ -97,24 +96,24 @@ def _bound(
     log: StepLog,
     stop: Mask,
     progress: Floats,
-    lost: float,
     limit: float,
 ) -> tuple[float, float]:
     """Bound the node by rounds of pricing. Returns the weight fixed wrong and the packing's sum.
 
     If the two together pass `limit`, the packing has been confirmed and logged.
     """
-    packed = 0.0
+    lost, packed = fixed_bound(table, node, pool), 0.0
     refresh(table, pool, node.sides)
     for turn in range(1 + (ROUNDS if pool.length[0] else COLD_ROUNDS)):
         if turn:
             progress[WORK] += add_conflicts(table, node, pool, walkers, stop, turn - 1)
-        fixed = fix_implied(table, node, pool, log)
-        if fixed > 0:
-            lost += fixed
+        has_fixed = fix_implied(table, node, pool, log)
+        if has_fixed:
             refresh(table, pool, node.sides)
-        packed, logged = optimise(pool), log.length[0]
-        progress[WORK] += 80 * pool.length[0] + 10 * len(node.sides)
+        packed, logged = optimise(table, node, pool), log.length[0]
+        if has_fixed or table.limits:
+            lost = fixed_bound(table, node, pool)
+        progress[WORK] += 80 * pool.length[0] + (10 + 8 * table.limits) * len(node.sides)
         if lost + packed > limit - 0.5 * table.typical:
             packed = make_feasible(table, pool)
         if lost + packed > limit:
@@ -164,17 +163,15 @@ def descend(
             log_step(log, EMPTY, nothing, 0.0)
             height = top
             continue
+        if table.limits:
+            weigh_rows(table, pool)
+            set_penalties(table, pool)
         recentre(table, node, 2 if pool.length[0] else 12)
         measure_rows(table, node)
-        lost, errors = count_errors(table, node)
-        broken = broken_cap(table, node)
-        errors = np.inf if broken >= 0 else errors
-        limit = _pruning_limit(table, node, errors, incumbent, progress, best)
-        lost, packed = _bound(table, node, pool, walkers, log, stop, progress, lost, limit)
+        limit = _pruning_limit(table, node, count_errors(table, node), incumbent, progress, best)
+        lost, packed = _bound(table, node, pool, walkers, log, stop, progress, limit)
         lost = np.inf if is_ruled_out(table, node, limit) else lost
         row = branching_row(table, node, pool, limit - lost - packed)
-        if row < 0 and broken >= 0:
-            row = mending_row(table, node, broken)
         if lost + packed <= limit and row >= 0 and branching:
             literal = 2 * row + (node.scores[row] <= 0)
             log_step(log, BRANCH, nothing, float(literal))

@@ -2,63 +2,51 @@
 
 import numpy as np
 
-from mipdisc.arrays import Mask
+from mipdisc.arrays import Floats, Mask
 from mipdisc.geometry.conflict_lp import ZERO
 from mipdisc.search.conflicts.packing import MAX_KEPT_CHARGE, ascend, charge_of, register
 from mipdisc.search.conflicts.table import Table
 from mipdisc.search.conflicts.walkers import FREE_COST, gather_candidates, reprice, walk
-from mipdisc.search.conflicts.workspace import BLOCK, Node, Pool, Walkers
+from mipdisc.search.conflicts.workspace import BLOCK, OVERLOAD_PENALTY, Node, Pool, Walkers
 from mipdisc.search.subkernels import subkernel
 
 
 @subkernel
-def count_errors(table: Table, node: Node) -> tuple[float, float]:
-    """The bound from the rows fixed wrong, and the errors on the rows not clearly right at the point."""
-    lost, errors = table.lost, table.base
-    for row in range(len(node.sides)):
-        lost += table.weights[row] * (node.sides[row] < 0)
-        errors += table.costs[row] * (not node.scores[row] > ZERO)
-    return lost, errors
+def _sum_at_point(factors: Floats, node: Node) -> float:
+    """The sum of the factors over the rows that the point gets wrong. A row in doubt counts in the worse way."""
+    total = 0.0
+    for row in range(len(factors)):
+        total += factors[row] * (
+            node.scores[row] < -ZERO if factors[row] < 0 else not node.scores[row] > ZERO
+        )
+    return total
 
 
 @subkernel
-def broken_cap(table: Table, node: Node) -> int:
-    """The first cap or limit that the point may break, or -1. A row in doubt counts in the worse way."""
+def _least_sum(factors: Floats, node: Node) -> float:
+    """The least sum of the factors over the wrong rows that the fixed rows allow."""
+    total = 0.0
+    for row in range(len(factors)):
+        total += factors[row] * (node.sides[row] <= 0 if factors[row] < 0 else node.sides[row] < 0)
+    return total
+
+
+@subkernel
+def count_errors(table: Table, node: Node) -> float:
+    """The errors at the node's point, or infinity if the point may break a cap or a limit."""
     for capped in range(len(table.caps)):
-        used = 0.0
-        for row in range(len(node.sides)):
-            factor = table.capped[capped, row]
-            used += factor * (node.scores[row] < -ZERO if factor < 0 else not node.scores[row] > ZERO)
-        if used > table.caps[capped]:
-            return capped
-    return -1
+        if _sum_at_point(table.capped[capped], node) > table.caps[capped]:
+            return np.inf
+    return table.lost + _sum_at_point(table.costs, node)
 
 
 @subkernel
 def is_ruled_out(table: Table, node: Node, limit: float) -> bool:
     """Whether the fixed rows alone break a cap or a limit, or cost more than `limit`."""
     for capped in range(len(table.caps)):
-        used = 0.0
-        for row in range(len(node.sides)):
-            factor = table.capped[capped, row]
-            used += factor * (node.sides[row] <= 0 if factor < 0 else node.sides[row] < 0)
-        if used > table.caps[capped]:
+        if _least_sum(table.capped[capped], node) > table.caps[capped]:
             return True
-    errors = table.base
-    for row in range(len(node.sides)):
-        errors += table.costs[row] * (node.sides[row] < 0)
-    return len(table.caps) > 0 and errors > limit
-
-
-@subkernel
-def mending_row(table: Table, node: Node, capped: int) -> int:
-    """A free row that would help to keep this limit by being wrong, and is near the plane; or -1."""
-    chosen, most = -1, 0.0
-    for row in range(len(node.sides)):
-        merit = -table.capped[capped, row] / (0.02 + abs(node.depths[row]))
-        if node.sides[row] == 0 and merit > most:
-            chosen, most = row, merit
-    return chosen
+    return table.limits > 0 and table.lost + _least_sum(table.costs, node) > limit
 
 
 @subkernel
@@ -100,13 +88,19 @@ def branching_row(table: Table, node: Node, pool: Pool, gap: float) -> int:
 
     Fixing a row wrong gains about 1 less its price. Fixing it right gains the more, the more wrong it is
     at the point, until that side is pruned at once.
+
+    Under limits any free row will do, since a rule may have to get a row wrong to keep a limit. A row whose
+    cost the multipliers cancel raises the bound on both sides, wherever the point is.
     """
     chosen, most, enough = -1, 0.0, 0.1 * (gap / table.typical + 1)
     for row in range(len(node.sides)):
         price = min(pool.prices[row], 1.0)
-        if node.sides[row] == 0 and (price > 0 or not node.scores[row] > ZERO):
-            wrongness = min(max(0.02 - node.depths[row], 1e-3), enough)
-            merit = np.sqrt(price + 1e-4) * (1.01 - price) * wrongness * table.weights[row]
+        if node.sides[row] == 0 and (price > 0 or not node.scores[row] > ZERO or table.limits):
+            wrongness, weight = min(max(0.02 - node.depths[row], 1e-3), enough), table.weights[row]
+            if table.limits:
+                size = OVERLOAD_PENALTY / pool.penalties[row]
+                wrongness, weight = wrongness + 0.05 + 0.15 * max(1 - abs(weight) / size, 0.0), size
+            merit = np.sqrt(price + 1e-4) * (1.01 - price) * wrongness * weight
             if merit > most or chosen < 0:
                 chosen, most = row, merit
     return chosen

@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from mipdisc.search.conflicts.multipliers import ascend_multipliers, weigh_rows
 from mipdisc.search.conflicts.table import Sides, Table
-from mipdisc.search.conflicts.workspace import Pool
+from mipdisc.search.conflicts.workspace import Node, Pool
 from mipdisc.search.subkernels import inlined_subkernel, scalar_subkernel, subkernel
 
 MAX_KEPT_CHARGE = 1.15  # an unused conflict with a higher charge is dropped
@@ -105,10 +106,14 @@ def _sort_by_size(pool: Pool) -> None:
 
 
 @subkernel
-def optimise(pool: Pool) -> float:
-    """Improve the amounts and update the prices. Returns the amounts' sum, which is not yet a bound."""
+def optimise(table: Table, node: Node, pool: Pool) -> float:
+    """Improve the amounts and any multipliers, and update the prices.
+
+    It returns the amounts' sum, which is not yet a bound.
+    """
     _sort_by_size(pool)
     order, active = pool.order[pool.starts[0] : pool.length[0]], pool.active[:0]
+    highest = 1.0 if table.limits else np.inf  # nothing else stops the price of a row of negative weight
     for update in range(PRICE_UPDATES):
         if update % 2 == 0:  # until the next such pass, skip unused conflicts with a high charge
             count = 0
@@ -119,10 +124,14 @@ def optimise(pool: Pool) -> float:
         for _ in range(SWEEPS):
             for conflict in active:
                 ascend(pool, conflict)
+        if table.limits:
+            ascend_multipliers(table, node, pool)
         for row in range(len(pool.prices)):
             overload = pool.trial_prices[row] - pool.prices[row]
-            pool.prices[row] = max(pool.trial_prices[row], 0.0)
+            pool.prices[row] = min(max(pool.trial_prices[row], 0.0), highest)
             pool.trial_prices[row] = pool.prices[row] + overload
+    if table.limits:
+        weigh_rows(table, pool)
     packed = 0.0
     for conflict in active:
         packed += pool.amounts[conflict]
@@ -150,12 +159,12 @@ def make_feasible(table: Table, pool: Pool) -> float:
         share, amount = 1.0, pool.amounts[conflict]
         for place in range(pool.free[conflict]):
             row = row_of(pool, conflict, place)
-            share = min(share, table.weights[row] / max(spare[row], 1.0))
+            share = min(share, max(table.weights[row], 0.0) / max(spare[row], 1.0))
         pool.feasible[conflict] = np.floor(share * amount)
         for place in range(pool.free[conflict]):
             spare[row_of(pool, conflict, place)] -= amount - pool.feasible[conflict]
     for row in range(len(spare)):
-        spare[row] = np.floor(table.weights[row] - spare[row] + 0.5)
+        spare[row] = np.floor(max(table.weights[row], 0.0) - spare[row] + 0.5)
     for conflict in order:
         more = np.inf
         for place in range(pool.free[conflict]):

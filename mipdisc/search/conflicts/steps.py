@@ -78,17 +78,17 @@ def is_conflict(table: Table, members: Literals, system: Floats) -> bool:
 
 
 @subkernel
-def fix_implied(table: Table, node: Node, pool: Pool, log: StepLog) -> float:
-    """A conflict with one free row makes that row wrong in the whole subtree. Returns the weight so lost."""
-    lost = 0.0
+def fix_implied(table: Table, node: Node, pool: Pool, log: StepLog) -> bool:
+    """A conflict with one free row makes that row wrong in the whole subtree. Returns whether any did."""
+    has_fixed = False
     for conflict in range(pool.length[0]):
         row = row_of(pool, conflict, np.int32(0))
         if pool.free[conflict] == 1 and node.sides[row] == 0:
             pool.free[conflict] = 0
             if is_conflict(table, pool.members[conflict], node.by_feature):
                 log_step(log, FIX, pool.members[conflict], 0.0)
-                node.sides[row], lost = -1, lost + table.weights[row]
-    return lost
+                node.sides[row], has_fixed = -1, True
+    return has_fixed
 
 
 @subkernel

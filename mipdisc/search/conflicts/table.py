@@ -21,15 +21,16 @@ Sides = NDArray[np.int8]  # for each row: 1 if it is fixed right, -1 if it is fi
 class Table(NamedTuple):
     columns: Floats  # the unit rows, feature by feature
     literals: Singles  # the vector of each literal, padded with zeros to whole lanes
-    weights: Floats  # for bounds: an allowed rule's errors are at least `lost` plus these over its wrong rows
+    weights: Floats  # for bounds: the `costs`, plus the terms of the current node's multipliers
     typical: float  # the weight of a typical row
     step: float  # two rules' errors differ by a multiple of this
     tolerance: float  # how far from 0 a conflict's combination may be, as a share of its multipliers
     lost: float
-    costs: Floats  # for rules: a rule's errors are exactly `base` plus these over its wrong rows
-    base: float
+    costs: Floats  # a rule's errors are `lost` plus these over its wrong rows
     capped: Floats  # for each cap or limit, the factor with which each row counts when it is wrong
     caps: Floats
+    sizes: Floats  # for each cap or limit, the sum of its factors and its cap, without their signs
+    limits: int  # how many of them have multipliers: all but the one that holds the hard rows
 
 
 def lay_out(vectors: Floats, weights: Floats, step: float, tolerance: float, lost: float = 0.0) -> Table:
@@ -46,9 +47,10 @@ def lay_out(vectors: Floats, weights: Floats, step: float, tolerance: float, los
         tolerance=float(tolerance),
         lost=float(lost),
         costs=np.array(weights),
-        base=float(lost),
         capped=np.empty((0, count)),
         caps=np.empty(0),
+        sizes=np.empty(0),
+        limits=0,
     )
 
 
@@ -67,16 +69,14 @@ def lay_out_cone(
     factors = np.pad(factors, ((0, 0), (0, hard)))
     if hard:  # a cap of 0 on the hard rows keeps a point outside the cone from counting as a rule
         factors, caps = np.vstack([factors, np.arange(count + hard) >= count]), np.append(caps, 0.0)
-    costs, is_free = np.append(rows.weights, np.full(hard, rows.weights.max(initial=step))), rows.weights == 0
-    # The packing needs weights above 0. A row that costs nothing gets one tick, which the bound gives back.
-    table = lay_out(np.vstack([vectors, hard_rows]), np.maximum(costs, 1.0), step, tolerance)._replace(
-        lost=float(rows.lost.sum() - is_free.sum()),
-        costs=costs,
-        base=float(rows.lost.sum()),
+    costs = np.append(rows.weights, np.full(hard, rows.weights.max(initial=step)))
+    table = lay_out(np.vstack([vectors, hard_rows]), costs, step, tolerance, rows.lost.sum())._replace(
         capped=np.ascontiguousarray(factors),
         caps=caps,
+        sizes=np.abs(factors).sum(axis=1) + np.abs(caps),
+        limits=len(caps) - (hard > 0),
     )
-    if is_free.any():
+    if not costs.all():  # a row that costs nothing still counts in a limit
         table = table._replace(typical=float(np.median(costs[costs > 0])) if costs.any() else float(step))
     right, wrong = WrongLimits(factors, caps).forced()
     return table, np.where(right, 1, -1 * wrong).astype(np.int8)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mipdisc.arrays import Floats, Ints
+from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.search.conflicts.table import Literals, Sides, Singles, Table
 from mipdisc.search.simd import LANES
 
@@ -49,6 +49,7 @@ class Pool(NamedTuple):
     prices: Floats  # each row's multiplier: how wrong it is in the covering LP
     trial_prices: Floats  # the price plus the penalty on the row's overload
     spare: Floats  # each row's weight that `feasible` leaves
+    multipliers: Floats  # of the caps and limits; see `multipliers.py`
 
 
 class Walkers(NamedTuple):
@@ -65,14 +66,16 @@ class Walkers(NamedTuple):
     costs: Singles  # each row's cost, per unit of its length
     charges: Floats  # what each target's last conflict cost
     lines: Singles  # scratch: five vectors of whole lanes
+    turned: Mask  # the rows that were turned round when the bases were found; see `turning.py`
 
 
 class Stack(NamedTuple):
-    """Open nodes. Each starts from its parent's point, prices and conflicts."""
+    """Open nodes. Each starts from its parent's point, prices, multipliers and conflicts."""
 
     sides: Sides
     points: Floats
     prices: Floats
+    multipliers: Floats
     bounds: Floats  # the parent's bound: a guide, since its conflicts were not confirmed
     spans: Ints  # where each node's conflicts start and end below
     members: Literals
@@ -133,10 +136,11 @@ def workspace_for(table: Table, size: int = 2**25) -> Workspace:
             active=np.empty(capacity, np.uint32),
             starts=np.empty(d + 3, np.int64),
             row_keys=scrambled,
-            penalties=OVERLOAD_PENALTY / table.weights,
+            penalties=OVERLOAD_PENALTY / np.maximum(table.weights, 1.0),
             prices=np.empty(n),
             trial_prices=np.empty(n),
             spare=np.empty(n),
+            multipliers=np.empty(table.limits),
         ),
         Walkers(
             targets=np.full(slots, -1, np.int32),
@@ -150,11 +154,13 @@ def workspace_for(table: Table, size: int = 2**25) -> Workspace:
             costs=np.empty(n, np.float32),
             charges=np.empty(n),
             lines=_aligned(5, padded),
+            turned=np.zeros(n, dtype=bool),
         ),
         Stack(
             sides=np.empty((levels, n), np.int8),
             points=np.empty((levels, d)),
             prices=np.empty((levels, n)),
+            multipliers=np.empty((levels, table.limits)),
             bounds=np.empty(levels),
             spans=np.empty((levels, 2), np.int64),
             members=_literals(saved, d + 1),
