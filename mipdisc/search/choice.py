@@ -66,8 +66,8 @@ def _plane_tracks(state: SearchState, folder: StepFolder, certifying: bool) -> l
         subsets = partial(_subset_space, state, for_boxes, quicker_by_conflicts)
         add("boxes", lambda _: box_entry, subsets, is_relaxation=is_relaxed)
         # Conflicts take over if boxes are held up by ties, or cannot keep the constraints.
-        if not constraints.integer_weights:
-            work = 0.0 if is_relaxed else 8 * box_work(constraints.max_features or 0)
+        if not constraints.integer_weights or is_relaxed:
+            work = box_entry if is_relaxed else 8 * box_work(constraints.max_features or 0)
             add("conflicts", lambda _: work, partial(_subset_space, state, rows, _affordable))
     else:
         space = partial(ConflictSpace.of, rows, state.step, state.deadline)

@@ -67,10 +67,10 @@ def run_recentre(table, node):
 
 
 @njit
-def run_packing(table, pool, sides):
+def run_packing(table, node, pool, sides):
     refresh(table, pool, sides)
     for _ in range(50):
-        optimise(pool)
+        optimise(table, node, pool)
     return make_feasible(table, pool)
 
 
@@ -148,7 +148,7 @@ def test_the_packing_overloads_no_row_and_nears_the_lp_optimum(seed):
     members = np.array([rng.choice(size, 4, replace=False) for _ in range(count)])
     pool.length[0], pool.members[:count], pool.free[:count] = count, 2 * members, 4
     pool.amounts[:], pool.prices[:] = 0.0, 0.0
-    packed, amounts = run_packing(table, pool, sides), pool.feasible[:count]
+    packed, amounts = run_packing(table, space.node, pool, sides), pool.feasible[:count]
     incidence = np.eye(size)[members].sum(axis=1).T
     binding = incidence[1] == 0  # row 1 is fixed wrong, which already covers its conflicts
     assert packed == amounts.sum()

@@ -91,10 +91,10 @@ def search_subtrees(
         root, other_leaves = replace(root, multipliers=np.zeros(table.limits)), progress[LEAF_BOUND]
         for _ in range(ROOT_PASSES):
             root, progress[LEAF_BOUND] = _turned_anew(table, root), math.inf
-            run(root, math.inf, branching=False)
+            was_stopped = run(root, math.inf, branching=False)
             is_pruned, progress[LEAF_BOUND] = progress[LEAF_BOUND] == math.inf, other_leaves
-            if stop[0] or is_pruned:
-                return root if stop[0] else None
+            if was_stopped or is_pruned:
+                return root if was_stopped else None
             root = _continued(root, memory)
         return root
 

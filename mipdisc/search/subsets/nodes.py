@@ -16,6 +16,7 @@ from mipdisc.search.conflicts.subtrees import Subtree
 from mipdisc.search.conflicts.workspace import Workspace, workspace_for
 from mipdisc.search.space import Guide, Report
 from mipdisc.search.subsets import cells
+from mipdisc.search.subsets.vectors import Vectors
 
 if TYPE_CHECKING:
     from mipdisc.search.subsets.space import SubsetSpace
@@ -26,6 +27,7 @@ MOST_GROUPS = 4_096  # combinations of values, of which far fewer usually occur
 ROWS_PER_GROUP = 2  # the least, among the rows of the table
 FEW_VALUED_WORK = 2_000  # for each row. Many small groups settle a subset quickly or not at all.
 UNLIMITED = 1e30  # work, as a number that JSON can hold
+FEW_VECTORS = 5e4  # times rows, that are quicker to try one by one than to bound by real weights first
 SMALL_LATTICE = 1e7  # whole-weight vectors times rows, that are not worth a relaxation first
 
 
@@ -180,9 +182,7 @@ class Subset:
                 report.offer_plane(rows.lost.sum(), features, lambda: np.append(np.zeros(len(features)), 1.0))
             return []
         if rows.plane or rows.limits:  # boxes cannot keep these
-            root = Branch.root(report, features)
-            report.give_up(math.inf if root else rows.lost.sum())
-            return [root] if root else []
+            return self._under_linear_constraints(report, rows, features)
         lattice = len(features) * math.log(2 * space.max_weight + 1) + math.log(len(rows.weights))
         if space.max_weight and (self.stage == WHOLE or lattice <= math.log(SMALL_LATTICE)):
             return [*Box.roots(report, BoxFrame.whole(rows, features, space.max_weight))]
@@ -191,6 +191,19 @@ class Subset:
             return parts
         allowance = FEW_VALUED_WORK * len(space.rows.weights) if stage == FEW_VALUED else UNLIMITED
         return [Relaxed(parts, replace(self, stage=stage + 1), allowance)]
+
+    def _under_linear_constraints(self, report: Report, rows: Rows, features: Ints) -> list[PlaneNode]:
+        """The conflict search, and for whole weights then every vector, unless the vectors are few."""
+        max_weight = _space(report).max_weight
+        lattice = len(features) * math.log(2 * max_weight + 1) + math.log(len(rows))
+        is_listed = max_weight and (self.stage == WHOLE or lattice <= math.log(FEW_VECTORS))
+        root = None if is_listed else Branch.root(report, features)
+        if root:
+            return [Relaxed([root], replace(self, stage=WHOLE), UNLIMITED) if max_weight else root]
+        if max_weight and not (rows.plane and rows.plane.on_offset):
+            return [Vectors.root(rows, features, max_weight)]
+        report.give_up(rows.lost.sum())
+        return []
 
     def _real_search(self, report: Report, rows: Rows, features: Ints) -> tuple[list[PlaneNode], int]:
         """The parts of the next stage with real weights, and which stage that is."""

@@ -16,6 +16,7 @@ Bounds are in ticks. The kinds and their fields are:
     branch      The planes on `features` that agree with `subtree`.
     subtree     `sides` is 1 for a row fixed right, -1 for one fixed wrong and 0 for a free one. It ends with
                 a 1 for each sign. `point` is a direction to start from.
+    vectors     The planes on `features` with whole weights from `low` to `high`, under linear constraints.
     box         The planes between `low` and `high` in `frame`, with their `bound`.
     frame       Coordinates for the planes on `features`. Rows that agree on the `grouped` features share an
                 offset. A row's coordinates are its other features, less its group's line of `centres`, times
@@ -36,6 +37,7 @@ from mipdisc.search.boxes.frames import BoxFrame, Tie
 from mipdisc.search.conflicts.subtrees import Subtree
 from mipdisc.search.space import Json
 from mipdisc.search.subsets.nodes import Branch, Clustered, PlaneNode, Relaxed, Subset, Subsets
+from mipdisc.search.subsets.vectors import Vectors
 
 # Each kind's class, and its fields in the order of that class's arguments.
 KINDS: dict[str, tuple[type, tuple[str, ...]]] = {
@@ -45,6 +47,7 @@ KINDS: dict[str, tuple[type, tuple[str, ...]]] = {
     "relaxed": (Relaxed, ("parts", "then", "allowance")),
     "branch": (Branch, ("features", "subtree")),
     "subtree": (Subtree, ("sides", "point")),
+    "vectors": (Vectors, ("features", "low", "high")),
     "box": (Box, ("frame", "low", "high", "bound")),
     "frame": (BoxFrame, ("features", "grouped", "centres", "basis", "max_weight", "tie", "rebasing")),
     "rebasing": (Rebasing, ("origins", "terms", "noise")),
