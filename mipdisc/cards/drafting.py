@@ -6,6 +6,7 @@ import numpy as np
 
 from mipdisc.arrays import Floats, Ints
 from mipdisc.cards.cutoff import CutoffRule
+from mipdisc.cards.limited import within_limits
 from mipdisc.cards.options import CardOptions
 from mipdisc.cards.points import Draft, Trial, in_lowest_terms, roundings, trials_of
 from mipdisc.cards.ranking import POINT_PRICE, Scoring, improvements, staircase
@@ -17,6 +18,7 @@ from mipdisc.deadline import Deadline
 POOL = 60  # sets of conditions of the chosen size that get points
 POOL_OF_OTHERS = 3  # and of each other size
 RANKING_STARTS = 3
+LIMITED_STARTS = 4
 # The price of a line, in log loss, rises with the rows of the rarer class up to LINE_PRICE, which is about
 # what the best of a hundred conditions gains on noise. On few rows the smoothing has already removed that.
 LINE_PRICE = 3.0
@@ -50,6 +52,8 @@ def find_drafts(sample: Sample, options: CardOptions, rule: CutoffRule | None, d
             tilted = BeamSearch(rows.tilted(is_positive, cap), options)
             tilted.run(deadline)
             pool.add_best_of(tilted)
+    if options.max_disparity and not options.keep_points:
+        pool.add_within_limits()
     trials = pool.trials(CutoffRule.LEAST_COST)
     if not trials:
         return Drafts(None, None, CutoffRule.LEAST_COST, search.least_loss)
@@ -95,6 +99,18 @@ class _Pool:
             if self._has_forced(subset.chosen):
                 self._add(subset)
 
+    def add_within_limits(self) -> None:
+        """Search under the limits from the pool's first cards, and from the best that keep the limits."""
+        kept = sorted(self.trials(CutoffRule.LEAST_COST), key=lambda trial: trial.errors)
+        starts = [
+            Scoring(chosen, tuple(points[-1].tolist())) for chosen, points in self.entries[:LIMITED_STARTS]
+        ]
+        starts += [Scoring(*trial.draft[:2]) for trial in kept[:LIMITED_STARTS]]
+        for start in starts:
+            for chosen, points in within_limits(self.rows, start, self.options, self.deadline):
+                if self._has_forced(chosen):
+                    self.entries.append((chosen, in_lowest_terms(np.array([points]))))
+
     def trials(self, rule: CutoffRule) -> list[Trial]:
         trials: list[Trial] = []
         for chosen, points in self.entries:
@@ -112,7 +128,8 @@ class _Pool:
         return min(trials, key=lambda trial: (len(trial.draft.chosen) != self.size, self.price(trial))).draft
 
     def price(self, trial: Trial) -> float:
-        variance = self.class_rows.prod() / self.class_rows.sum()
+        # A limit on a disparity can leave the card that ranks best without a useful cut-off.
+        variance = 0.0 if self.options.max_disparity else self.class_rows.prod() / self.class_rows.sum()
         return (
             trial.errors + EXPECTED_ERROR_PRICE * trial.expected_errors - AUC_PRICE * variance * _merit(trial)
         )

@@ -138,7 +138,7 @@ def _best_multipliers(seen: Floats, most: Floats) -> Floats:
 
 
 def _annealed_rules(problem: Problem, rows: Rows, found: list[Floats], effort: Effort) -> Iterator[Rule]:
-    """Anneal from the best weights so far and from the others in turn, on coarse lattices and on fine ones."""
+    """Anneal from the best weights so far and from the others in turn, on coarse and on fine lattices."""
     rng, judge = effort.rng, Lattice.of(problem, rows, grid=1)
 
     def energy(weights: Floats) -> float:

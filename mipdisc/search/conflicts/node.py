@@ -13,7 +13,7 @@ from mipdisc.search.subkernels import subkernel
 
 @subkernel
 def _sum_at_point(factors: Floats, node: Node) -> float:
-    """The sum of the factors over the rows that the point gets wrong. A row in doubt counts in the worse way."""
+    """The sum of the factors over the point's wrong rows. A row in doubt counts in the worse way."""
     total = 0.0
     for row in range(len(factors)):
         total += factors[row] * (

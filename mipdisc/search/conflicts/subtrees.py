@@ -114,7 +114,7 @@ def search_subtrees(
 
 
 def _turned_anew(table: Table, subtree: Subtree) -> Subtree:
-    """The subtree with the rows turned that its multipliers call for. It loses its conflicts on those rows."""
+    """The subtree with the rows turned that its multipliers call for, less its conflicts on those rows."""
     assert subtree.multipliers is not None
     before = np.zeros(len(subtree.sides), dtype=bool) if subtree.turned is None else subtree.turned
     turned = rows_to_turn(table, subtree.multipliers, subtree.sides, before)

@@ -58,7 +58,7 @@ class Vectors:
         gaps = np.diff(edges, axis=1)
 
         def sums(factors: Floats) -> Floats:
-            """Below every score the negative rows are wrong. Each row that the offset passes changes sides."""
+            """Below every score the negative rows are wrong. A row changes sides as the offset passes it."""
             changes = np.pad(np.where(rows.positive, factors, -factors)[order], ((0, 0), (1, 0)))
             return factors @ ~rows.positive + changes.cumsum(axis=1)
 
