@@ -26,7 +26,7 @@ docs: $(VENV)/installed
 	$(BIN)/mkdocs build --strict
 
 reproduce: $(VENV)/installed
-	$(BIN)/python -m benchmarks.reproduce $(OPTIONS)
+	$(BIN)/python -m benchmarks reproduce $(OPTIONS)
 
 # The package and what it needs to run.
 $(VENV)/minimal: pyproject.toml

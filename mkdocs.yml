@@ -50,7 +50,6 @@ nav:
       - benchmarks/ramp.md
       - benchmarks/classes.md
       - benchmarks/cards.md
-      - benchmarks/analyst.md
 
 validation:
   omitted_files: warn

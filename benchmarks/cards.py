@@ -33,8 +33,8 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
 
 import mipdisc
-from benchmarks.analyst import TARGET, loans
 from benchmarks.common import RESULTS, Ledger, markdown
+from benchmarks.loans import TARGET, loans
 
 LINES, FOLDS = 5, 4
 PEER_THRESHOLDS = 15  # for each numeric column, as many as a card has

@@ -1,4 +1,4 @@
-"""Look for false claims: python -m benchmarks.soundness [--cases 5000]
+"""Look for false claims of every solver, on small tables whose optimum is known exactly.
 
 Each random table gets one side constraint or none, one kind of costs, and its optimum in exact arithmetic.
 Its cases are drawn from solver x true-bound formulation x start x warm mode. The tables have 10

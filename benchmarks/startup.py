@@ -1,6 +1,6 @@
 """How long a user waits for a first answer, from the wheel and from a source install.
 
-python -m benchmarks.startup builds the wheel, installs it in a scratch folder, and prints the tables of
+python -m benchmarks startup builds the wheel, installs it in a scratch folder, and prints the tables of
 docs/benchmarks/startup.md. Every figure is processor time, that of child processes included.
 """
 

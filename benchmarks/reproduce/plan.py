@@ -88,6 +88,7 @@ class Bench:
         return compared(names, time_limit=cap, output=self.folder / f"runs-{cap:g}s.csv", **options)
 
     def compare_samples(self, **options: Any) -> pd.DataFrame:
+        """The runs on every sample. Their seconds are processor time, which other jobs hardly change."""
         plan = self.plan
         tables = {
             f"{name} {rows} #{draw}": _sample(name, rows, draw)
@@ -98,7 +99,7 @@ class Bench:
         runs = mipdisc.compare(tables, output=self.folder / "samples.csv", **options)
         if runs.attrs["interrupted"]:
             raise KeyboardInterrupt
-        return runs
+        return runs.assign(seconds=runs["cpu_seconds"])
 
 
 def _sample(name: str, rows: int, seed: int) -> tuple[pd.DataFrame, pd.Series]:
