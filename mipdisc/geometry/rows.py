@@ -106,7 +106,8 @@ class Rows:
         """One row for each point, which has the point's heavier class and may weigh 0.
 
         When that row is right, the point's rows of the other class are wrong. So their weight is lost, and
-        their factors use up part of each limit. When the row is wrong, both are given back.
+        their factors use up part of each limit. When the row is wrong those rows are right, so its weight
+        and its factors are the differences between the two classes.
         """
         agrees = self.positive == self.positive[first][copies]
         is_outweighed = np.bincount(copies, np.where(agrees, self.weights, -self.weights)) < 0

@@ -29,7 +29,7 @@ def with_interior(constraints: PlaneConstraints) -> PlaneConstraints | None:
     """
     equal, at_least = constraints.equal, constraints.at_least
     while len(at_least):
-        reduced = _products(at_least, subspace(equal, np.ones(equal.shape[1], dtype=bool)))
+        reduced = exact_products(at_least, subspace(equal, np.ones(equal.shape[1], dtype=bool)))
         at_least, reduced = at_least[reduced.any(axis=1)], reduced[reduced.any(axis=1)]
         if not len(reduced):
             break
@@ -81,7 +81,8 @@ class Substitution:
             len(constraints.at_least),
         )
         equations = np.block([[np.zeros((len(equal), count)), equal], [-np.eye(count), slacks]])
-        variables = subspace(equations, np.ones(equations.shape[1], dtype=bool))  # it keeps early places free
+        # Elimination solves for the last variables first, so the slacks stay free where they can.
+        variables = subspace(equations, np.ones(equations.shape[1], dtype=bool))
         X, origin = (
             np.zeros((len(problem.X), max(len(variables.free), 1))),
             np.zeros((1, len(problem.features))),
@@ -120,7 +121,7 @@ class Substitution:
         return self.original.rule([(weights, plane[-1], True)], False)
 
 
-def _products(rows: Floats, space: Subspace) -> Floats:
+def exact_products(rows: Floats, space: Subspace) -> Floats:
     """Each row's product with each direction, summed exactly."""
     products = [
         [
@@ -129,4 +130,4 @@ def _products(rows: Floats, space: Subspace) -> Floats:
         ]
         for row in rows
     ]
-    return np.array(products, dtype=float).reshape(len(rows), -1)
+    return np.array(products, dtype=float).reshape(len(rows), len(space.free))

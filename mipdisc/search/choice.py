@@ -119,9 +119,9 @@ def _without_linear_constraints(rows: Rows, heavy: float) -> tuple[Rows, bool]:
 
 
 def conflict_work(rows: int, features: int, guide: Guide) -> float:
-    """About a hundred nodes of the conflict search; infinite if a single node would take over a second."""
+    """The work of a small conflict search. It is infinite if one node would take over a second."""
     work = node_work(rows, features, guide.wrong_rows)
-    return 50 * work if work <= MAX_NODE_WORK else math.inf
+    return 50 * work if 0 < work <= MAX_NODE_WORK else math.inf
 
 
 def box_work(features: int) -> float:

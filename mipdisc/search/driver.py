@@ -52,7 +52,7 @@ class Driver:
     def bound(self, *, trusted: bool = False) -> float:
         """The highest bound so far, in ticks. A `trusted` bound needs no exact check."""
         bounds = [track.bound for track in self.tracks if not (trusted and track.fragility)]
-        return min(self.state.best, max([float(self.state.rows.lost.sum()), *bounds]))
+        return min(self.state.best, max([self.state.plain_bound, *bounds]))
 
     @property
     def has_reached_goal(self) -> bool:
@@ -105,7 +105,8 @@ class Driver:
         unknown = [track for track in unknown if track.work or track.entry_work <= self.state.work_left]
         quickest = min(in_reach, key=lambda track: track.work_needed, default=None)
         cheapest = min(unknown, key=lambda track: track.entry_work, default=None)
-        if quickest and cheapest:  # the first choice keeps the lead until it has overrun the other's forecast
+        if quickest and cheapest:
+            # A track without a forecast is assumed to need a few times the work that it has had so far.
             is_overdue = quickest.work_needed <= 4 * cheapest.work
             return quickest if is_overdue or quickest.entry_work <= cheapest.entry_work else cheapest
         return quickest or cheapest or max(usable, key=_promise_of_a_bound, default=None)
@@ -164,7 +165,7 @@ class Driver:
             self.improver.run_if_due(leader.space.heuristic_after)
 
     def _improve_alone(self) -> bool:
-        """With no track left, the time goes to the heuristic, unless a main proof found the best it could."""
+        """With no track left, the time goes to the heuristic, unless a main proof has seen every rule."""
         if self.has_closed_proof:
             return False
         self._warn(math.inf)

@@ -89,5 +89,7 @@ class Ladder:
 
 
 def _ceiling(state: SearchState) -> float:
-    """The best rule's errors plus their sampling noise. Very many rules make about that many errors."""
+    """The best rule's errors plus their square root, in rows. So many rules are that good that a proof
+    which had to tell them all apart would never end.
+    """
     return state.best * (1 + 1 / math.sqrt(1 + state.guide.wrong_rows))

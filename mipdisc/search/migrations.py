@@ -75,7 +75,12 @@ def _from_format_2(saved: Json, step: float) -> dict[str, Json]:
             "branching": True,
             "work": proof["work"],
             "steps": [],
-            "open": {"open": proof["open"], "records": saved["records"], "merges": saved["merges"]},
+            "open": {
+                "open": proof["open"],
+                "records": saved["records"],
+                "merges": saved["merges"],
+                "column_of": question["column_of"],
+            },
         }
         for name, proof in (("main", saved["main"]), ("rung", saved["scheduled"]))
         if proof

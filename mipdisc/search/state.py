@@ -79,6 +79,14 @@ class SearchState:
         return min(self.best - gap, self._enough_bound)
 
     @property
+    def plain_bound(self) -> float:
+        """The bound that needs no search: what equal rows cost, or `beyond_any` if a limit cannot be kept."""
+        limits = self.rows.limits
+        if limits and (limits.factors.clip(max=0).sum(axis=1) > limits.most).any():
+            return self.beyond_any
+        return float(self.rows.lost.sum())
+
+    @property
     def is_late(self) -> bool:
         return self._early.expired
 
@@ -107,7 +115,11 @@ class SearchState:
         ):
             rule = self.problem.rule(planes, not planes[-1][2])
             # A plane from floating point keeps an equation only roughly, and the polish makes that exact.
-            self.offer(self.family.polish(self.problem, rule) if self.problem.constraints.plane else rule)
+            self.offer(
+                self.family.polish(self.problem, rule, self.deadline)
+                if self.problem.constraints.plane
+                else rule
+            )
 
     def lower_best(self, errors: float) -> None:
         self.best = min(self.best, errors)

@@ -47,7 +47,8 @@ class Scale:
             rows = replace(rows, weights=prices.per_row * rows.weights, caps=prices.per_row * rows.caps)
         caps = rows.caps / self.unit * self.ticks * (1 + (1e-13 if problem.unit else 1e-10))
         rows = replace(rows, weights=self.to_ticks(rows.weights), caps=caps, plane=problem.constraints.plane)
-        if limits and not prices:  # as one more limit, a cap lets equal rows of opposite class merge
+        if limits and not prices:
+            # Rows of opposite class cannot be merged under a cap, so each cap is restated as a limit.
             capped = np.flatnonzero(caps < np.inf)
             factors = np.vstack([limits.factors, (rows.classes == capped[:, None]) * rows.weights])
             limits = WrongLimits(factors, np.append(limits.tolerated, caps[capped]))

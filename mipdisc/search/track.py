@@ -90,7 +90,7 @@ class ProofTrack(Track):
         proved: The closed proof with the highest bound.
         is_recording: Whether the proofs' steps are written down.
         is_resumable: Whether a checkpoint lets a later run finish the main proof.
-        has_poor_start: Whether a search that has no heuristic has already beaten its first rule.
+        has_poor_start: Whether the search runs without the heuristic, and its starting rule proved poor.
     """
 
     def __init__(
@@ -153,7 +153,7 @@ class ProofTrack(Track):
 
     @property
     def outlook(self) -> Outlook:
-        """Early in a run, a forecast gets the benefit of its whole error."""
+        """Forecasts can be too high, so early in a run only one that is far beyond the time counts."""
         state, forecast = self.state, self._forecast
         if self.is_relaxation:
             return Outlook.OUT_OF_REACH

@@ -273,3 +273,10 @@ def test_a_checkpoint_of_another_question_is_refused_and_left_alone(tmp_path):
         with pytest.raises(InputError, match="another kind of rule, other side constraints"):
             mipdisc.fit(problem, checkpoint=path, **options)
         assert path.read_bytes() == (FIXTURES / name).read_bytes()
+
+
+def test_saved_boxes_are_refused_if_the_features_belong_to_other_columns(tmp_path):
+    problem, path = mixed_table(), tmp_path / "state"
+    searched(problem, "boxes", checkpoint=path, client=SmallTasks(1.0, tasks=1))
+    with pytest.raises(InputError, match="other columns"):
+        mipdisc.fit(problem.X, problem.y, checkpoint=path)

@@ -90,3 +90,17 @@ def test_boxes_keep_rows_that_must_be_right_or_wrong():
     factors = np.eye(300)[[3, 10, 20]] * np.array([[1], [1], [-1]])
     problem = problem.constrained(limits=WrongLimits(factors, np.array([0.0, 0.0, -1.0])))
     assert_proves(searched(problem, "boxes"), searched(problem, "conflicts").errors)
+
+
+def test_a_row_near_the_origin_is_not_taken_to_lie_on_every_plane():
+    problem = mipdisc.Problem([[1e-13], [1], [2], [-1], [-2]], [1, 1, 1, 0, 0], max_error_rate={0: 0, 1: 0})
+    problem = problem.constrained(plane=PlaneConstraints(np.array([[0.0, 1.0]]), np.empty((0, 2))))
+    result = mipdisc.fit(problem, warm_start=False)
+    assert (result.status != "infeasible", result.lower_bound) == (True, 0)
+
+
+def test_a_limit_on_rows_that_all_cancel_can_be_infeasible():
+    problem = mipdisc.Problem([[0], [0], [1], [1]], [0, 1, 0, 1])
+    for most, best in [(1.0, math.inf), (2.0, 2)]:
+        limits = WrongLimits(np.ones((1, 4)), np.array([most]))
+        assert_proves(mipdisc.fit(problem.constrained(limits=limits), warm_start=False), best)

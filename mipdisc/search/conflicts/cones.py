@@ -17,9 +17,9 @@ from mipdisc.geometry.decimals import decimal
 from mipdisc.geometry.fragility import conflict_tolerance, fragility
 from mipdisc.geometry.frame import Whitening, whiten
 from mipdisc.geometry.rows import Rows
-from mipdisc.geometry.substitution import with_interior, with_signs
+from mipdisc.geometry.substitution import exact_products, with_interior, with_signs
 
-ON_EVERY_PLANE = 1e-12  # a unit row that is this short within the subspace lies on every allowed plane
+ON_EVERY_PLANE = 1e-12  # a unit row that is this short within the subspace may lie on every allowed plane
 TOO_FINE = "the constraints on the plane involve columns or factors that floating point cannot tell apart"
 
 
@@ -79,7 +79,8 @@ def _within_constraints(rows: Rows, deadline: Deadline | None) -> UnitRows:
     vectors = vectors @ span
     lengths = np.linalg.norm(vectors, axis=1)
     kept = np.flatnonzero(lengths > ON_EVERY_PLANE)
-    if not len(kept) or lengths[kept].min() < 1e-6:
+    lifted = np.column_stack([rows.points, -np.ones(len(rows))])[lengths <= ON_EVERY_PLANE]
+    if not len(kept) or lengths[kept].min() < 1e-6 or exact_products(lifted, solutions).any():
         return UnitRows(rows, vectors, vectors[:0], whitening, span, 0.0, TOO_FINE)
     # A row on the plane gets the negative class.
     always_wrong = rows.positive & (lengths <= ON_EVERY_PLANE)

@@ -4,6 +4,7 @@
 the records that it refers to. `open` lists the open nodes, the next one last. A value is a plain JSON value,
 a list of values, a reference `{"record": place}`, or an array `{"type", "shape", "values"}`.
 
+`column_of` gives each feature's column.
 Columns and features count from 0. Rows count from 0 in the order of `Rows.merged`, on the node's features.
 Bounds are in ticks. The kinds and their fields are:
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from mipdisc.arrays import Floats
 from mipdisc.deadline import Deadline
+from mipdisc.errors import InputError
 from mipdisc.geometry.rows import Rows
 from mipdisc.problem import Problem
 from mipdisc.search.space import Forecast, Guide, Json, Report, Space, Task
@@ -74,10 +75,15 @@ class SubsetSpace(Space[PlaneNode]):
         return list(node.search(report))
 
     def dump(self, nodes: list[PlaneNode]) -> Json:
-        return {"merges": self.clusters and self.clusters.halves.tolist(), **write_nodes(nodes)}
+        merges = self.clusters and self.clusters.halves.tolist()
+        return {"column_of": self.columns.of_feature.tolist(), "merges": merges, **write_nodes(nodes)}
 
     def load(self, saved: Json, guide: Guide) -> list[PlaneNode]:
         """Saved nodes name the clusters of the run that saved them, so those replace this run's clusters."""
+        if saved["column_of"] != self.columns.of_feature.tolist():
+            raise InputError(
+                "the checkpoint is of a table whose features belong to other columns: name another file"
+            )
         if saved["merges"] and not (self.clusters and self.clusters.halves.tolist() == saved["merges"]):
             merges = np.array(saved["merges"], dtype=np.int64)
             self.clusters = clusters_of(self.rows, self.columns.of_feature, merges, Deadline())

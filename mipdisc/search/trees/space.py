@@ -115,8 +115,8 @@ class TreeSpace(Space[TreeNode]):
         found = complete(node.cones, node.point)
         if isinstance(found, BranchingRow):
             return _split(node, found, report)
-        if found is None:  # floating point found neither a rule nor a conflict, so nothing is known here
-            report.settle(0.0)
+        if found is None or self._errors_at_point(node) >= report.cutoff:
+            self._close(node, report)  # floating point found neither a better rule nor a conflict
             return []
         report.offer(self._errors_at_point(node), lambda: self._planes(node, found))
         report.is_over = True  # the driver's recount of the rule may lower the cutoff further
@@ -198,12 +198,7 @@ class TreeSpace(Space[TreeNode]):
         if task.branching and self._errors_at_point(node) < cutoff:
             return True
         if cutoff <= lost or not len(node.counted):
-            leaves = (
-                step for names in node.subtree_literals() for step in (["subtree", names], ["leaf", []])
-            )
-            _record(report, node, leaves)
-            report.settle(lost)
-            node.subtrees = []
+            self._close(node, report)
             return False
         table = lay_out(
             rows.vectors[node.counted], rows.weights[node.counted], self.step, rows.tolerance, lost
@@ -233,6 +228,13 @@ class TreeSpace(Space[TreeNode]):
             if not report.work_left:
                 break
         return False
+
+    def _close(self, node: TreeNode, report: Report) -> None:
+        """Close the node with the errors that it has lost already as its bound."""
+        leaves = (step for names in node.subtree_literals() for step in (["subtree", names], ["leaf", []]))
+        _record(report, node, leaves)
+        report.settle(self._lost(node))
+        node.subtrees = []
 
     def _planes(self, node: TreeNode, points: list[Floats]) -> Planes:
         gives = (*node.cones.shape.gives, node.cones.shape.gives[-1])
