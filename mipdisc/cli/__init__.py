@@ -15,7 +15,7 @@ import typer
 
 import mipdisc
 from mipdisc.cli import cards, comparing, compiling, exchange, fitting, saved
-from mipdisc.cli.groups import with_groups
+from mipdisc.cli.groups import with_groups, with_headings
 from mipdisc.cli.output import say
 from mipdisc.errors import InputError, MipdiscWarning, MissingDependencyError
 
@@ -36,7 +36,8 @@ for _command in (
     exchange.solvers,
     compiling.compile,
 ):
-    app.command(short_help=str(_command.__doc__).partition("\n")[0])(with_groups(_command))
+    _summary = str(_command.__doc__).partition("\n")[0]
+    app.command(cls=with_headings(_command), short_help=_summary)(with_groups(_command))
 
 
 @app.callback(invoke_without_command=True)

@@ -43,6 +43,8 @@ class RawDataFlags(DataFlags):
 
 @dataclass(frozen=True)
 class CardFlags:
+    heading = "The card"
+
     lines: Annotated[int, flag("N", "The card has at most this many lines.")] = 5
     max_points: Annotated[int, flag("K", "A line is worth at most this many points.")] = 5
     min_support: Annotated[

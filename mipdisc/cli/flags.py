@@ -38,6 +38,8 @@ MaxDisparity = Annotated[
 
 @dataclass(frozen=True)
 class TableFlags:
+    heading = "Data"
+
     table: Annotated[Path | None, file_argument("TABLE", "A CSV, TSV, .xlsx or Parquet file.")] = None
     target: Annotated[str | None, flag("COLUMN", "The column that holds the classes.")] = None
     dataset: Annotated[str | None, flag("NAME", "A benchmark table, such as iris, in place of TABLE.")] = None
@@ -75,6 +77,8 @@ class DataFlags(TableFlags):
 
 @dataclass(frozen=True)
 class LayoutFlags:
+    heading = "Layout of the file (seldom needed)"
+
     sep: Annotated[
         str | None, flag("CHAR", "The character between cells. By default it is found from the file.")
     ] = None
@@ -96,6 +100,8 @@ class LayoutFlags:
 
 @dataclass(frozen=True)
 class ConstraintFlags:
+    heading = "Side constraints"
+
     max_features: Annotated[
         int | None, flag("K", "Use at most K columns in the rule, or in each split of a tree.")
     ] = None
@@ -121,6 +127,8 @@ class ConstraintFlags:
 
 @dataclass(frozen=True)
 class ModelFlags:
+    heading = "Model"
+
     formulation: Annotated[
         str | None,
         flag(
@@ -176,6 +184,8 @@ class ModelFlags:
 
 @dataclass(frozen=True)
 class StartFlags:
+    heading = "Start and time"
+
     warm_start: Annotated[
         bool,
         switch(
@@ -211,6 +221,8 @@ class StartFlags:
 
 @dataclass(frozen=True)
 class SolveFlags:
+    heading = "Solving"
+
     family: Annotated[
         str | None,
         flag(

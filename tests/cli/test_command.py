@@ -246,6 +246,13 @@ def test_help_loads_no_heavy_library():
     assert run("--version").out == f"mipdisc {mipdisc.__version__}\n"
 
 
+def test_each_commands_help_lists_all_its_flags_under_headings():
+    for name, command in typer.main.get_command(app).commands.items():
+        flags = {flag for p in command.params for flag in p.opts + p.secondary_opts if "--" in flag}
+        assert flags <= set(re.findall(r"--[a-z][a-z-]*", run(name, "--help").out))
+    assert "Side constraints:\n  --max-features" in run("fit", "--help").out
+
+
 def test_the_reference_lists_every_flag():
     reference = (ROOT / "docs" / "command.md").read_text(encoding="utf-8")
     commands = typer.main.get_command(app).commands.values()
