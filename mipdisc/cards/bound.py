@@ -14,7 +14,7 @@ import numpy as np
 from mipdisc.cards.drafting import Drafts
 from mipdisc.cards.points import Draft
 from mipdisc.cards.question import CardQuestion
-from mipdisc.cards.sample import Sample
+from mipdisc.cards.sample import CardSample
 from mipdisc.deadline import Deadline
 from mipdisc.encoding import Column
 from mipdisc.families.planes import OnePlane
@@ -52,7 +52,7 @@ class CardProver:
     """Forced columns, kept lines and the limits on overlap are left out: they only remove cards."""
 
     question: CardQuestion
-    sample: Sample
+    sample: CardSample
     drafts: Drafts
 
     def widest_proof(self, deadline: Deadline) -> CardSearch:

@@ -22,7 +22,7 @@ PRIOR_ROWS = 10  # that pull a category's share of positive rows towards the tab
 Signs = Mapping[str | None, int]  # of one column: by category, or under None for the whole column
 
 
-class Candidate(NamedTuple):
+class CandidateLine(NamedTuple):
     """One way to part the rows in two.
 
     Attributes:
@@ -51,12 +51,12 @@ class CandidateMaker:
     support: float
     scores_gaps: bool
 
-    def of(self, source: Source, signs: Signs) -> Iterator[tuple[Candidate, Mask]]:
+    def of(self, source: Source, signs: Signs) -> Iterator[tuple[CandidateLine, Mask]]:
         """Each different split with enough rows on both sides, and the rows that meet its condition."""
         name, seen, total = source.column.name, set(), self.counts.sum()
         found = self._groups(source, signs) if source.column.categories else self._cuts(source, signs)
         if self.scores_gaps:
-            found = iter([Candidate(Condition(name, "missing"), Condition(name, "known")), *found])
+            found = iter([CandidateLine(Condition(name, "missing"), Condition(name, "known")), *found])
         elif pd.isna(source.values).any():
             found = self._without_gaps(source, found)
         for candidate in found:
@@ -66,7 +66,7 @@ class CandidateMaker:
                 seen.add(split)
                 yield candidate, met
 
-    def _without_gaps(self, source: Source, candidates: Iterator[Candidate]) -> Iterator[Candidate]:
+    def _without_gaps(self, source: Source, candidates: Iterator[CandidateLine]) -> Iterator[CandidateLine]:
         """Each split as a line about its smaller side, so that a missing value scores as most rows do.
 
         If the search could choose the side, it could give points to all rows but those with a gap.
@@ -75,11 +75,11 @@ class CandidateMaker:
         for condition, opposite, sign in candidates:
             plain = replace(condition, or_missing=False)
             if self.counts @ plain.holds(source.values) <= known / 2:
-                yield Candidate(plain, None, sign)
+                yield CandidateLine(plain, None, sign)
             elif opposite:
-                yield Candidate(replace(opposite, or_missing=False), None, -sign)
+                yield CandidateLine(replace(opposite, or_missing=False), None, -sign)
 
-    def _cuts(self, source: Source, signs: Signs) -> Iterator[Candidate]:
+    def _cuts(self, source: Source, signs: Signs) -> Iterator[CandidateLine]:
         """Missing values join either side of a threshold or, if they are few, the larger side."""
         is_known = ~np.isnan(source.values)
         known, counts = source.values[is_known], self.counts[is_known]
@@ -89,7 +89,7 @@ class CandidateMaker:
             for goes_high in (False, True) if gaps >= self.support else (is_larger and gaps > 0,):
                 goes_low = bool(gaps > 0 and not goes_high)
                 above, below = replace(high, or_missing=bool(goes_high)), replace(low, or_missing=goes_low)
-                yield Candidate(above, below, signs.get(None, 0))
+                yield CandidateLine(above, below, signs.get(None, 0))
 
     def _sides(self, source: Source, is_known: Mask) -> Iterator[tuple[Condition, Condition]]:
         """The conditions above and below one round threshold in each band of the column's quantiles.
@@ -120,7 +120,7 @@ class CandidateMaker:
             else:
                 yield Condition(name, ">", cut), Condition(name, "<=", cut)
 
-    def _groups(self, source: Source, signs: Signs) -> Iterator[Candidate]:
+    def _groups(self, source: Source, signs: Signs) -> Iterator[CandidateLine]:
         """Each category alone, and those at either end of an order by risk. None stands for a gap."""
         name, values, categories = source.column.name, source.values, source.column.categories
         members = {c: np.asarray(values.isin([c])) for c in categories} | {None: pd.isna(values)}
@@ -151,10 +151,10 @@ class CandidateMaker:
         for group, end in groups:
             wanted = _wanted_signs(signs, group, end)
             if len(wanted) <= 1 and (said := condition(group)):
-                yield Candidate(said, condition([c for c in present if c not in group]), sum(wanted))
+                yield CandidateLine(said, condition([c for c in present if c not in group]), sum(wanted))
 
 
-def given_candidate(condition: Condition, source: Source, signs: Signs) -> Candidate:
+def given_candidate(condition: Condition, source: Source, signs: Signs) -> CandidateLine:
     """A line of the user's own, with the sign that its points need. It has no opposite: its words stay."""
     direction = {">": 1, ">=": 1, "<=": -1}.get(condition.test, 0)  # whether high values meet it, or low
     if condition.test == "in":
@@ -163,11 +163,11 @@ def given_candidate(condition: Condition, source: Source, signs: Signs) -> Candi
     elif condition.test == "=" and isinstance(condition.value, bool):
         direction = 1 if condition.value else -1
     if not signs or condition.test in ("missing", "known"):
-        return Candidate(condition, None)
+        return CandidateLine(condition, None)
     wanted = _wanted_signs(signs, condition.value if condition.test == "in" else (), direction)
     if len(wanted) > 1 or 0 in wanted:
         raise InputError(f"the line {str(condition)!r} cannot keep the sign of its column: edit or remove it")
-    return Candidate(condition, None, wanted.pop())
+    return CandidateLine(condition, None, wanted.pop())
 
 
 def _wanted_signs(signs: Signs, group: Collection[str | None], end: int) -> set[int]:

@@ -18,7 +18,7 @@ from mipdisc.arrays import Floats
 from mipdisc.cards.cutoff import CutoffRule, Cutoffs, cheapest, class_costs
 from mipdisc.cards.points import Draft
 from mipdisc.cards.question import CardQuestion
-from mipdisc.cards.sample import Sample
+from mipdisc.cards.sample import CardSample
 from mipdisc.errors import InputError
 
 # The card is made for this share of the errors that pass, so that it has a cut-off that is likely to pass.
@@ -72,7 +72,7 @@ def most_errors(rows: float, cap: float, doubt: float) -> int:
 
 
 def with_safe_cutoff(
-    draft: Draft, whole: Sample, question: CardQuestion, aside: Floats, rule: CutoffRule
+    draft: Draft, whole: CardSample, question: CardQuestion, aside: Floats, rule: CutoffRule
 ) -> Draft | None:
     """The draft at its cheapest cut-off that passes the test and keeps the limits on all training rows."""
     cutoffs = Cutoffs(whole, draft.chosen, np.array([draft.points], dtype=np.int64))

@@ -5,7 +5,7 @@ from enum import Enum, auto
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints
-from mipdisc.cards.sample import Sample
+from mipdisc.cards.sample import CardSample
 
 
 class CutoffRule(Enum):
@@ -23,7 +23,7 @@ class Cutoffs:
     with a row for each card and a column for each of those totals, taken as the cut-off.
     """
 
-    def __init__(self, sample: Sample, chosen: tuple[int, ...], points: Ints) -> None:
+    def __init__(self, sample: CardSample, chosen: tuple[int, ...], points: Ints) -> None:
         patterns, self.cells = sample.cells(chosen)
         totals = points @ patterns.T
         self.sample, self.totals = sample, np.arange(totals.min(), totals.max() + 2)
@@ -64,7 +64,7 @@ def cheapest(costs: Floats, allowed: np.ndarray) -> Ints:
     return np.where(allowed.any(axis=1), costs.shape[1] - 1 - is_least[:, ::-1].argmax(axis=1), -1)
 
 
-def class_costs(sample: Sample, rule: CutoffRule) -> Floats:
+def class_costs(sample: CardSample, rule: CutoffRule) -> Floats:
     """The cost of one wrong row of each class, scaled so that the average row costs 1."""
     rows, costs = (np.bincount(sample.y, own) for own in (sample.counts, sample.costs))
     shares = np.full(2, 0.5) if rule is CutoffRule.YOUDEN else costs / costs.sum()

@@ -10,8 +10,8 @@ from mipdisc.cards.limited import within_limits
 from mipdisc.cards.options import CardOptions
 from mipdisc.cards.points import Draft, Trial, in_lowest_terms, roundings, trials_of
 from mipdisc.cards.ranking import POINT_PRICE, Scoring, improvements, staircase
-from mipdisc.cards.sample import Sample
-from mipdisc.cards.search import BeamSearch, Subset
+from mipdisc.cards.sample import CardSample
+from mipdisc.cards.search import BeamSearch, LineSet
 from mipdisc.cards.smoothing import SmoothedRows
 from mipdisc.deadline import Deadline
 
@@ -41,7 +41,9 @@ class Drafts(NamedTuple):
     least_loss: Floats  # for each candidate, the least log loss of a set that has it
 
 
-def find_drafts(sample: Sample, options: CardOptions, rule: CutoffRule | None, deadline: Deadline) -> Drafts:
+def find_drafts(
+    sample: CardSample, options: CardOptions, rule: CutoffRule | None, deadline: Deadline
+) -> Drafts:
     """The cut-off follows `rule`. With None it has the least cost, unless that finds too few rows."""
     rows = SmoothedRows(sample, np.random.default_rng(options.seed))
     search = BeamSearch(rows, options)
@@ -137,7 +139,7 @@ class _Pool:
     def _has_forced(self, chosen: tuple[int, ...]) -> bool:
         return set(self.options.force) <= set(self.rows.columns[list(chosen)])
 
-    def _add(self, subset: Subset) -> None:
+    def _add(self, subset: LineSet) -> None:
         signs = self.rows.signs[list(subset.chosen)]
         self.entries.append(
             (subset.chosen, roundings(subset.coefficients[1:], signs, self.options.max_points))
@@ -164,7 +166,7 @@ def _merit(trial: Trial) -> float:
     return trial.auc - POINT_PRICE * sum(map(abs, trial.draft.points))
 
 
-def _finds_too_few(sample: Sample, draft: Draft) -> bool:
+def _finds_too_few(sample: CardSample, draft: Draft) -> bool:
     rarer = sample.y == np.bincount(sample.y, sample.counts).argmin()
     is_right = (draft.totals(sample) >= draft.threshold) == sample.y
     is_rare = np.average(rarer, weights=sample.counts) < RARE

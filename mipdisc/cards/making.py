@@ -8,7 +8,7 @@ from mipdisc.cards.cutoff import CutoffRule
 from mipdisc.cards.drafting import Drafts, find_drafts
 from mipdisc.cards.points import Draft
 from mipdisc.cards.question import CardQuestion
-from mipdisc.cards.sample import Sample
+from mipdisc.cards.sample import CardSample
 from mipdisc.cards.wording import card_of
 from mipdisc.deadline import Deadline
 from mipdisc.rule.card import Card
@@ -25,7 +25,7 @@ class MadeCard:
 
     card: Card | None
     cutoff_rule: CutoffRule
-    sample: Sample
+    sample: CardSample
     drafts: Drafts
     search: CardSearch | None
 
@@ -35,7 +35,7 @@ def make_card(question: CardQuestion, deadline: Deadline, rule: CutoffRule | Non
     options = question.options
     aside = set_aside(question) if options.confidence else None
     learning = aside.learning if aside else question
-    sample = Sample.of(learning)
+    sample = CardSample.of(learning)
     if options.class_weight is not None or options.fewest_errors or rule is CutoffRule.GIVEN:
         rule = CutoffRule.LEAST_COST
     drafts = find_drafts(sample, options, rule, deadline.share(0.5) if options.searches_exactly else deadline)
@@ -46,7 +46,7 @@ def make_card(question: CardQuestion, deadline: Deadline, rule: CutoffRule | Non
         if search.outcome.rule and _is_as_asked(search.outcome.rule, sample, question):
             draft = search.outcome.rule
     if aside:
-        sample, search = Sample.of(question, sample.candidates), None
+        sample, search = CardSample.of(question, sample.candidates), None
         draft = draft and with_safe_cutoff(draft, sample, question, aside.counts, rule)
         drafts = drafts._replace(for_new_rows=draft, fewest_errors=draft)
     if options.cutoff is not None or options.prefers_start_cutoff:
@@ -57,7 +57,7 @@ def make_card(question: CardQuestion, deadline: Deadline, rule: CutoffRule | Non
     return MadeCard(card_of(draft, sample, question) if draft else None, rule, sample, drafts, search)
 
 
-def _is_as_asked(draft: Draft, sample: Sample, question: CardQuestion) -> bool:
+def _is_as_asked(draft: Draft, sample: CardSample, question: CardQuestion) -> bool:
     """Whether a draft of the exact search has the kept lines and the forced columns."""
     columns = {sample.candidates[j].condition.column for j in draft.chosen}
     options = question.options

@@ -8,7 +8,7 @@ import numpy as np
 from mipdisc.arrays import Floats, Ints
 from mipdisc.cards.cutoff import CutoffRule, Cutoffs, cheapest, class_costs, wrong_at
 from mipdisc.cards.ranking import area_under_curve
-from mipdisc.cards.sample import Sample
+from mipdisc.cards.sample import CardSample
 from mipdisc.cards.smoothing import SmoothedRows
 
 SCALES = 30  # at which a regression's coefficients are rounded
@@ -21,10 +21,10 @@ class Draft(NamedTuple):
     points: tuple[int, ...]
     threshold: int
 
-    def totals(self, sample: Sample) -> Ints:
+    def totals(self, sample: CardSample) -> Ints:
         return np.array(self.points, dtype=np.int64) @ sample.met[list(self.chosen)]
 
-    def errors(self, sample: Sample) -> float:
+    def errors(self, sample: CardSample) -> float:
         return float(sample.costs @ ((self.totals(sample) >= self.threshold) != sample.y))
 
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
-from mipdisc.cards.candidates import Candidate, CandidateMaker, given_candidate
+from mipdisc.cards.candidates import CandidateLine, CandidateMaker, given_candidate
 from mipdisc.cards.question import CardQuestion
 from mipdisc.errors import InputError
 from mipdisc.side_constraints import WrongLimits
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class CardSample:
     """Rows that no card can tell apart are merged within their class, and sorted.
 
     So a table of counts gives the very same sample as its rows written out, in any order.
@@ -30,7 +30,7 @@ class Sample:
         merged_row: For each row of the question, its merged row.
     """
 
-    candidates: Sequence[Candidate]
+    candidates: Sequence[CandidateLine]
     met: Mask
     y: Mask
     counts: Floats
@@ -41,7 +41,7 @@ class Sample:
     merged_row: Ints
 
     @classmethod
-    def of(cls, question: CardQuestion, candidates: Sequence[Candidate] | None = None) -> "Sample":
+    def of(cls, question: CardQuestion, candidates: Sequence[CandidateLine] | None = None) -> "CardSample":
         """The sample on candidates that are made from these rows, unless others are given."""
         problem, counts = question.problem, question.counts
         support = max(1, math.ceil(question.options.min_support * counts.sum() - 1e-9))
@@ -89,7 +89,7 @@ class Sample:
         return patterns, (np.cumsum(occurs) - 1)[codes]
 
 
-def _candidates(question: CardQuestion, support: float) -> list[tuple[Candidate, Mask]]:
+def _candidates(question: CardQuestion, support: float) -> list[tuple[CandidateLine, Mask]]:
     options, found = question.options, []
     scores_gaps = options.missing != "no-points"
     for condition, points in options.kept:

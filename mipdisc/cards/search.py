@@ -16,7 +16,7 @@ SWAP_ROUNDS = 4
 RIDGE = 1.0
 
 
-class Subset(NamedTuple):
+class LineSet(NamedTuple):
     """Candidates by position, with their regression's loss and its coefficients, the intercept first."""
 
     loss: float
@@ -29,7 +29,7 @@ class BeamSearch:
 
     def __init__(self, rows: SmoothedRows, options: CardOptions) -> None:
         self.rows, self.options = rows, options
-        self.found: dict[frozenset[int], Subset] = {}
+        self.found: dict[frozenset[int], LineSet] = {}
         self.least_loss = np.full(len(rows.columns), np.inf)
         self._extended: set[frozenset[int]] = set()
 
@@ -52,11 +52,11 @@ class BeamSearch:
                     self._extend(chosen[:place] + chosen[place + 1 :], np.delete(coefficients, place + 1))
                     deadline.log.report()
 
-    def best(self, size: int, count: int) -> list[Subset]:
+    def best(self, size: int, count: int) -> list[LineSet]:
         subsets = (subset for subset in self.found.values() if len(subset.chosen) == size)
         return sorted(subsets, key=lambda subset: subset.loss)[:count]
 
-    def fitted(self, chosen: tuple[int, ...]) -> Subset:
+    def fitted(self, chosen: tuple[int, ...]) -> LineSet:
         """The regression on one set of candidates."""
         rows = self.rows
         patterns, cells = rows.sample.cells(chosen, rows.rows)
@@ -64,7 +64,7 @@ class BeamSearch:
         start = np.r_[np.log(positive.sum() / negative.sum()), np.zeros(len(chosen))]
         design, ridge = np.c_[np.ones(len(patterns)), patterns], np.r_[0.0, np.full(len(chosen), RIDGE)]
         (coefficients,), (loss,) = fit_logistic(design, negative, positive, ridge, start[None])
-        return Subset(loss, chosen, coefficients)
+        return LineSet(loss, chosen, coefficients)
 
     def _extend(self, chosen: tuple[int, ...], start: Floats) -> None:
         """Fit a regression for each candidate that may join these, and keep the best few."""
@@ -85,7 +85,7 @@ class BeamSearch:
         self.least_loss[others] = np.minimum(self.least_loss[others], losses)
         for best in np.argsort(losses, kind="stable")[: min(CHILDREN, np.isfinite(losses).sum())]:
             larger = (*chosen, int(others[best]))
-            self.found.setdefault(frozenset(larger), Subset(losses[best], larger, coefficients[best]))
+            self.found.setdefault(frozenset(larger), LineSet(losses[best], larger, coefficients[best]))
 
     def _breaks_a_sign(self, chosen: tuple[int, ...], others: Ints, coefficients: Floats) -> np.ndarray:
         """A kept line stays even if its coefficient has the wrong sign. It then gets the least points."""

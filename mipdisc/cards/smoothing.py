@@ -15,7 +15,7 @@ from scipy.special import expit
 
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.cards.logistic import fit_ridge
-from mipdisc.cards.sample import Sample
+from mipdisc.cards.sample import CardSample
 
 # Prior variances of a column's effect, in log odds: of a steady trend, and of all its steps together.
 TREND_VARIANCE = 0.1
@@ -38,7 +38,7 @@ class SmoothedRows:
         positive: The other part.
     """
 
-    def __init__(self, sample: Sample, rng: np.random.Generator) -> None:
+    def __init__(self, sample: CardSample, rng: np.random.Generator) -> None:
         self.sample = sample
         self.rows, counts = _search_rows(sample, rng)
         self.matrix = np.ascontiguousarray(sample.met[:, self.rows].T, dtype=np.float32)
@@ -133,7 +133,7 @@ class SmoothedRows:
         return expit(coefficients[0] + (design @ coefficients[1:].astype(np.float32)).astype(float))
 
 
-def _search_rows(sample: Sample, rng: np.random.Generator) -> tuple[Ints | slice, Floats]:
+def _search_rows(sample: CardSample, rng: np.random.Generator) -> tuple[Ints | slice, Floats]:
     """All the rows or, of a large table, as many of each class as fit, weighted to stand for the rest."""
     most = max(FEWEST_ROWS, MOST_CELLS // max(1, len(sample.candidates)))
     if len(sample.y) <= most:

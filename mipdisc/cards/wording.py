@@ -10,14 +10,14 @@ import pandas as pd
 from mipdisc.cards.points import Draft
 from mipdisc.cards.question import CardQuestion
 from mipdisc.cards.risk import risk_table
-from mipdisc.cards.sample import Sample
+from mipdisc.cards.sample import CardSample
 from mipdisc.encoding import Column
 from mipdisc.rule.card import Card, Line, digest_of
 
 MINUS_PRICE = 1.5  # a line takes points away if that makes its list two categories shorter
 
 
-def card_of(draft: Draft, sample: Sample, question: CardQuestion) -> Card:
+def card_of(draft: Draft, sample: CardSample, question: CardQuestion) -> Card:
     """Each column's lines stand together, and the weightiest column is first unless lines were kept."""
     by_column: dict[str, dict[int, int]] = {}  # the points of each candidate
     for position, points in sorted(zip(draft.chosen, draft.points, strict=True)):
@@ -47,7 +47,7 @@ def card_of(draft: Draft, sample: Sample, question: CardQuestion) -> Card:
     )
 
 
-def _turned(group: dict[int, int], sample: Sample, is_checklist: bool) -> set[int]:
+def _turned(group: dict[int, int], sample: CardSample, is_checklist: bool) -> set[int]:
     """Which of one column's lines to turn round, so that they add points and are short to say."""
     if is_checklist:
         return {position for position, points in group.items() if points < 0}

@@ -1,4 +1,8 @@
-"""Benchmark tables: those of Hansen and Karam (2005), a few more from UCI, and generated clusters."""
+"""Benchmark tables: those of Hansen and Karam (2005), a few more from UCI, and generated clusters.
+
+Read `uci.py` first, which lists each table and how it is prepared. `sources.py` finds or downloads the files,
+and `clusters.py` generates tables of any size.
+"""
 
 from pathlib import Path
 

@@ -11,7 +11,7 @@ ARCHIVE = "https://archive.ics.uci.edu/ml/machine-learning-databases/"
 
 
 @dataclass(frozen=True)
-class Source:
+class PublicFile:
     """A file in the UCI archive. One without a licence is never downloaded; `unlicensed` says why."""
 
     address: str

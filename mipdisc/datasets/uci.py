@@ -20,7 +20,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from mipdisc.datasets.sources import Source
+from mipdisc.datasets.sources import PublicFile
 
 
 def _as_it_is(table: pd.DataFrame) -> pd.DataFrame:
@@ -31,7 +31,7 @@ def _as_it_is(table: pd.DataFrame) -> pd.DataFrame:
 class Recipe:
     """`columns` names the raw file's columns: `label` holds the class, and `_name` is left out."""
 
-    source: Source
+    source: PublicFile
     columns: str
     positive: Callable[[pd.Series], pd.Series]
     mend: Callable[[pd.DataFrame], pd.DataFrame] = _as_it_is
@@ -70,7 +70,7 @@ def _numbered(count: int) -> str:
 
 RECIPES = {
     "banknote": Recipe(
-        Source(
+        PublicFile(
             "00267/data_banknote_authentication.txt",
             "d0539aaed2139ba7a587b3e34fb345ce503ff7d5d33dbf9912d8e195ce425cb9",
         ),
@@ -78,7 +78,7 @@ RECIPES = {
         lambda label: label == 1,
     ),
     "bupa": Recipe(
-        Source(
+        PublicFile(
             "liver-disorders/bupa.data",
             "a166a3e7a6f4dc41aaaedc59a107e57d8adcaeb8821f0873d756982f1ea74c92",
         ),
@@ -86,7 +86,7 @@ RECIPES = {
         lambda selector: selector == 2,
     ),
     "cancer": Recipe(
-        Source(
+        PublicFile(
             "breast-cancer-wisconsin/breast-cancer-wisconsin.data",
             "402c585309c399237740f635ef9919dc512cca12cbeb20de5e563a4593f22b64",
         ),
@@ -95,7 +95,7 @@ RECIPES = {
         pd.DataFrame.dropna,
     ),
     "cleveland": Recipe(
-        Source(
+        PublicFile(
             "heart-disease/processed.cleveland.data",
             "a74b7efa387bc9d108d7d0115d831fe9b414b29ae7124f331b622b4efa0427c8",
         ),
@@ -104,7 +104,7 @@ RECIPES = {
         pd.DataFrame.dropna,
     ),
     "echocardiogram": Recipe(
-        Source(
+        PublicFile(
             "echocardiogram/echocardiogram.data",
             "3d7dc4b3daef837f1b3b3c042e561697d6add718a2d6694de824faf1f1e340d4",
         ),
@@ -113,7 +113,7 @@ RECIPES = {
         _fill_with_class_means,
     ),
     "glass_windows": Recipe(
-        Source(
+        PublicFile(
             "glass/glass.data",
             "dd67373f4baf2807345df02cbfef2093d342e61ad0d82a4fb79af43ef8ce449d",
         ),
@@ -121,7 +121,7 @@ RECIPES = {
         lambda kind: kind >= 5,
     ),
     "haberman": Recipe(
-        Source(
+        PublicFile(
             "haberman/haberman.data",
             "b4b7a32586a5668f9f4d6dc8be9d1bc8cd4822523affb1f6b5bfc350681ef3e2",
         ),
@@ -129,7 +129,7 @@ RECIPES = {
         lambda status: status == 2,
     ),
     "hepatitis": Recipe(
-        Source(
+        PublicFile(
             "hepatitis/hepatitis.data",
             "9971f9d18abb4fc9dd6749eefb0f864b36fa7bdd59f54188c0b148a5c28214bc",
         ),
@@ -139,7 +139,7 @@ RECIPES = {
         _fill_hepatitis,
     ),
     "housing": Recipe(
-        Source(
+        PublicFile(
             "housing/housing.data",
             "baadf72995725d76efe787b664e1f083388c79ba21ef9a7990d87f774184735a",
             unlicensed="no licence is confirmed for the Boston Housing table",
@@ -149,7 +149,7 @@ RECIPES = {
         separator=r"\s+",
     ),
     "ionosphere": Recipe(
-        Source(
+        PublicFile(
             "ionosphere/ionosphere.data",
             "46d52186b84e20be52918adb93e8fb9926b34795ff7504c24350ae0616a04bbd",
         ),
@@ -157,7 +157,7 @@ RECIPES = {
         lambda echo: echo == "b",
     ),
     "new_thyroid": Recipe(
-        Source(
+        PublicFile(
             "thyroid-disease/new-thyroid.data",
             "0760039b928ecba5170f377b8fd96caaf55ed26f9861511c52f81395a9d8227a",
         ),
@@ -165,7 +165,7 @@ RECIPES = {
         lambda diagnosis: diagnosis > 1,
     ),
     "pima": Recipe(
-        Source(
+        PublicFile(
             "pima-indians-diabetes/pima-indians-diabetes.data",
             "06f5b7c2cd7bca686fda4f92eab5f61e7ff6426a9acefa2e3dda04fc54293cf5",
             unlicensed="UCI withdrew the Pima table over permissions",
@@ -174,7 +174,7 @@ RECIPES = {
         lambda label: label == 1,
     ),
     "sonar": Recipe(
-        Source(
+        PublicFile(
             "undocumented/connectionist-bench/sonar/sonar.all-data",
             "e90434cdbf00fcf93ffa911fe447ae25606979658e60f1d32e155c3b5240234d",
         ),

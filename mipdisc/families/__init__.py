@@ -1,4 +1,7 @@
-"""A family is the kind of rule that a run looks for. A lower bound holds for every rule of its family."""
+"""A family is the kind of rule that a run looks for. A lower bound holds for every rule of its family.
+
+This file has what every family must provide. Read `planes.py` next, for one plane, SPS trees and regions.
+"""
 
 import math
 from abc import ABC, abstractmethod

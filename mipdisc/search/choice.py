@@ -136,7 +136,7 @@ def quicker_by_conflicts(rows: Rows, boxed: int, guide: Guide) -> bool:
     work of conflicts counts several times over.
     """
     guide = guide._replace(wrong_rows=min(guide.wrong_rows, len(rows) // 3))
-    work = conflict_work(*rows.points.shape, guide)
+    work = conflict_work(len(rows), rows.points.shape[1], guide)
     return work < math.inf if boxed > MOST_BOXED else 8 * work <= box_work(boxed)
 
 

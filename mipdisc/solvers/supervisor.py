@@ -22,7 +22,7 @@ from mipdisc.solvers.adapter import (
     Termination,
 )
 from mipdisc.solvers.workers import PREFIX
-from mipdisc.solvers.workspace import Workspace
+from mipdisc.solvers.workspace import SolverFolder
 
 POLL = 0.05
 LATE = 0.2  # seconds past the deadline at which a solver is asked to stop
@@ -69,7 +69,7 @@ class _Follower:
 def supervise(
     adapter: Adapter,
     request: Request,
-    space: Workspace,
+    space: SolverFolder,
     columns: Sequence[str],
     deadline: Deadline,
     on_status: Callable[[SolverStatus], None],

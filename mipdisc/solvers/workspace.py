@@ -17,7 +17,7 @@ from mipdisc.solvers import guardian
 
 
 @dataclass(frozen=True)
-class Workspace:
+class SolverFolder:
     folder: Path
     guardian: subprocess.Popen[bytes]
 
@@ -62,7 +62,7 @@ class Workspace:
 
 
 @contextmanager
-def workspace() -> Iterator[Workspace]:
+def workspace() -> Iterator[SolverFolder]:
     with naming("a temporary folder"):
         folder = tempfile.mkdtemp(prefix="mipdisc-")
     with ExitStack() as cleanup:
@@ -77,7 +77,7 @@ def workspace() -> Iterator[Workspace]:
             )
             cleanup.enter_context(process)
             cleanup.callback(process.kill)
-            yield Workspace(Path(folder), process)
+            yield SolverFolder(Path(folder), process)
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from mipdisc.cards.options import CardOptions
 from mipdisc.cards.question import CardQuestion
-from mipdisc.cards.sample import Sample
+from mipdisc.cards.sample import CardSample
 
 QUICK = {"heuristic_only": True, "folds": 0}
 
@@ -30,4 +30,4 @@ def loans(rows=600, seed=0):
 
 def candidates(X, y, sample_weight=None, **options):
     """The conditions that a card is chosen from."""
-    return Sample.of(CardQuestion.of(X, y, CardOptions.of(**options), sample_weight)).candidates
+    return CardSample.of(CardQuestion.of(X, y, CardOptions.of(**options), sample_weight)).candidates

@@ -12,7 +12,6 @@ from mipdisc import InputError, Problem, fit, vns
 from mipdisc.geometry import separation
 from mipdisc.heuristics import find_rule
 from mipdisc.runs.engines import heuristic
-from mipdisc.runs.plan import several_planes
 from tests import brute
 from tests.mips import assert_truthful, clouds
 
@@ -143,8 +142,7 @@ def test_imports_stay_light(code, absent):
     assert not set(loaded.split()) & set(absent.split())
 
 
-def test_a_given_start_keeps_the_route_of_a_large_table(monkeypatch):
-    monkeypatch.setattr(several_planes, "MANY_CELLS", 0)
+def test_a_given_plane_starts_the_search_for_a_tree():
     result = fit(X, y, depth=2, warm_start=vns(Problem(X, y)), budget=0.05)
     assert (result.errors, result.model_size) == (brute.best_tree(X, y, 2), None)
 

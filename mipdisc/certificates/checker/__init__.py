@@ -1,4 +1,8 @@
-"""The parts of the checker of certificates. They work in whole numbers and fractions."""
+"""The parts of the checker of certificates. They work in whole numbers and fractions.
+
+Read `plane.py` first, which specifies the steps for one plane. `trees.py` extends them to several planes, and
+`table.py` holds the rows in exact arithmetic.
+"""
 
 
 class ProofError(Exception):

@@ -1,4 +1,7 @@
-"""The programs that run HiGHS, SCIP and Pyomo's solvers. They import little, since each solve starts one."""
+"""The programs that run HiGHS, SCIP and Pyomo's solvers. They import little, since each solve starts one.
+
+Each runs in a process of its own, so that it can be stopped at the deadline. Read `highs.py` first.
+"""
 
 import json
 import os

@@ -1,4 +1,7 @@
-"""Conflict cuts: of a set of rows that no rule gets all right, every rule gives up at least one."""
+"""Conflict cuts: of a set of rows that no rule gets all right, every rule gives up at least one.
+
+Read `base.py` first, which says what a source of cuts must provide. The other files have one for each family.
+"""
 
 from mipdisc.families import Family
 from mipdisc.families.machines import Machines
