@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
+from mipdisc.rule.base import above
 
 ON_MARGIN = 1e-9  # a score that is this share of the margin short of it has only been rounded
 SAME_OBJECTIVE = 1e-6  # with a margin the objective is continuous, and a bound this close proves it
@@ -26,6 +27,9 @@ class Prices:
     A row's *signed score* is `w . x - offset` for the positive class, and minus that for the other. A row is
     *charged* if its signed score is below `margin`. With no margin it is charged if the score is 0 or less.
     So every row that the rule gets wrong is charged. A constant rule is charged for the other class only.
+
+    With `whole_offset`, the offset must be a whole number, like the weights. Such a plane cannot be moved off
+    the rows that lie on it, so the caps of `max_error_rate` count the charged rows.
     """
 
     per_row: float = 1.0
@@ -33,6 +37,7 @@ class Prices:
     per_column: Floats | None = None  # for each of the table's columns, so a text column has one price
     per_unit: Floats | None = None  # for each feature
     per_square: Floats | None = None  # for each feature
+    whole_offset: bool = False
 
     def charged(self, signed_scores: Floats) -> Mask:
         return ~((signed_scores > 0) & (signed_scores >= self.margin * (1 - ON_MARGIN)))
@@ -48,6 +53,18 @@ class Prices:
             costs += (self.per_square * weights * weights / 2).tolist()
         return math.fsum(costs)
 
+    def linear(self) -> tuple[Floats, Floats]:
+        """`per_column` and `per_unit`, for the methods that need both."""
+        assert self.per_column is not None
+        assert self.per_unit is not None
+        return self.per_column, self.per_unit
+
     def record(self) -> dict[str, object]:
         """The prices as JSON values, by which a checkpoint recognises its question."""
         return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
+
+
+def charged_without_margin(plane: Floats, points: Floats, positive: Mask) -> Mask:
+    """The rows whose signed score is 0 or less, decided exactly. The offset comes last in `plane`."""
+    weights, offset = plane[:-1], float(plane[-1])
+    return ~np.where(positive, above(weights, offset, points), above(-weights, -offset, points))

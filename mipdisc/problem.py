@@ -17,7 +17,7 @@ from mipdisc.disparity import Groups, disparities, read_max_disparity
 from mipdisc.display import counted
 from mipdisc.encoding import as_frame, encode, learn_columns, one_form_each, require_within_limits
 from mipdisc.errors import InputError, MipdiscWarning, require_choice
-from mipdisc.prices import Prices
+from mipdisc.prices import Prices, charged_without_margin
 from mipdisc.rates import Confusion
 from mipdisc.rule import Plane, Rule
 from mipdisc.rule.base import BaseRule, above
@@ -261,6 +261,8 @@ class Problem:
         if not self.prices or not isinstance(rule, Rule) or not rule.planes:
             return wrong
         plane = self.plane_of(rule)
+        if not self.prices.margin:
+            return charged_without_margin(plane, self.X, self.y)
         return wrong | self.prices.charged(np.where(self.y, 1.0, -1.0) * (self.X @ plane[:-1] - plane[-1]))
 
     def objective(self, rule: BaseRule, charged: Mask | None = None) -> float:
@@ -289,9 +291,12 @@ class Problem:
                 return False
         if constraints.plane and not (isinstance(rule, Rule) and self._keeps_plane_constraints(rule)):
             return False
+        needs_whole_offset = bool(self.prices and self.prices.whole_offset)
+        if needs_whole_offset and not (isinstance(rule, Rule) and self.plane_of(rule)[-1].is_integer()):
+            return False
         if not constraints.on_errors and not constraints.limits:
             return True
-        wrong = self.wrong(rule)
+        wrong = self.charged(rule) if needs_whole_offset else self.wrong(rule)
         lost = np.bincount(self.classes, self.weights * wrong, minlength=len(self.labels))
         return bool((lost <= self.allowances).all()) and (
             not constraints.limits or constraints.limits.allow(wrong)

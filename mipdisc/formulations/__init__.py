@@ -17,6 +17,7 @@ from mipdisc.formulations.lw import build_lw, build_lwtight
 from mipdisc.formulations.oct import build_oct
 from mipdisc.formulations.ramp import build_ramp
 from mipdisc.formulations.rlp import build_rlp
+from mipdisc.formulations.slim import build_slim
 from mipdisc.formulations.sps import build_sps
 from mipdisc.formulations.strong import build_strong
 
@@ -34,6 +35,7 @@ __all__ = [
     "build_oct",
     "build_ramp",
     "build_rlp",
+    "build_slim",
     "build_sps",
     "build_strong",
     "declare_valid",

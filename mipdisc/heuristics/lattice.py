@@ -197,9 +197,9 @@ def _anneal(
     columns, trial = sample[0], np.empty(len(weights))
     energy = _cut(scores, weights, sample, penalty)[1]
     for step in range(len(temperatures)):
-        if not _propose(weights, trial, box, uniforms[step]):
+        if not propose(weights, trial, box, uniforms[step]):
             continue
-        _score(columns, trial, scores)
+        score(columns, trial, scores)
         tried = _cut(scores, trial, sample, penalty)[1]
         if tried < least:
             ranked = _cut(scores, trial, sample, OVER_CAP_PENALTY)[1]
@@ -213,7 +213,7 @@ def _anneal(
 
 
 @kernel
-def _score(columns: Floats, weights: Floats, scores: Floats) -> None:
+def score(columns: Floats, weights: Floats, scores: Floats) -> None:
     for i in range(len(scores)):
         scores[i] = 0.0
     for j in range(len(weights)):
@@ -230,7 +230,7 @@ def _copy(source: Floats, target: Floats) -> None:
 
 
 @kernel
-def _propose(weights: Floats, trial: Floats, box: Box, uniforms: Floats) -> bool:
+def propose(weights: Floats, trial: Floats, box: Box, uniforms: Floats) -> bool:
     """Change a weight or two, or rescale all, within the box. Says whether anything changed."""
     low, high, column_of, limit = box
     factor = 2.0 ** (2 * uniforms[1] - 1) if uniforms[0] < 0.05 else 1.0

@@ -53,6 +53,7 @@ SAMPLE_RUNS: dict[str, Callable[[], object]] = {
     "machine": lambda: _fit(60, 3, classes=3, heuristic_only=True, budget=0.1),
     "oblique tree": lambda: _fit(60, 3, classes=3, family="tree", depth=2, heuristic_only=True, budget=0.1),
     "paper's heuristic": lambda: _fit(60, 3, heuristic="paper", heuristic_only=True, budget=0.1),
+    "slim": lambda: _fit(60, 3, noise=2, formulation="slim", integer_weights=3),
     "cells": _cells,
     "checklists": _checklists,
     "cuts": _cuts,

@@ -18,9 +18,11 @@ from mipdisc.problem import Problem
 from mipdisc.search.checklists.space import ChecklistSpace, is_checklist_question
 from mipdisc.search.conflicts.blocks import Blocks
 from mipdisc.search.conflicts.space import MAX_NODE_WORK, ConflictSpace, node_work
+from mipdisc.search.priced.space import PricedSpace
 from mipdisc.search.space import Guide, Space
 from mipdisc.search.state import SearchState
 from mipdisc.search.subsets.space import Chooser, SubsetSpace
+from mipdisc.search.ticks import Scale
 from mipdisc.search.track import ProofTrack, Track
 from mipdisc.search.trees.space import TreeSpace, is_searchable
 
@@ -31,6 +33,8 @@ MANY_WRONG = 300  # rows, above which blocks give a higher bound than one search
 
 def tracks_for(state: SearchState, folder: StepFolder, *, certifying: bool) -> list[Track]:
     """The tracks that can bound this question. If `certifying`, those that a certificate can cover."""
+    if state.problem.prices and state.problem.prices.whole_offset:
+        return [ProofTrack("priced subsets", state, lambda _: 0.0, partial(_priced_space, state))]
     tracks = (
         _tree_tracks(state, folder) if state.family.depth > 1 else _plane_tracks(state, folder, certifying)
     )
@@ -150,15 +154,26 @@ def _never(rows: Rows, boxed: int, guide: Guide) -> bool:
 
 def _subset_space(state: SearchState, rows: Rows, by_conflicts: Chooser) -> SubsetSpace:
     space = SubsetSpace.of(state.problem, rows, state.step, by_conflicts)
-    return space.with_clusters(state.deadline.extended(0.5)) if _suits_cells(state.problem) else space
+    suits_cells = _suits_cells(state.problem, state.problem.constraints.max_features)
+    return space.with_clusters(state.deadline.extended(0.5)) if suits_cells else space
 
 
-def _suits_cells(problem: Problem) -> bool:
+def _priced_space(state: SearchState) -> PricedSpace:
+    problem = state.problem
+    plain = problem.restated(prices=None).constrained(integer_weights=None)
+    scale = Scale.of(plain)
+    real = SubsetSpace.of(plain, scale.rows(plain), float(scale.ticks), quicker_by_conflicts)
+    if _suits_cells(problem, min(real.columns.chosen, len(problem.columns) // 2)):
+        real = real.with_clusters(state.deadline.extended(0.5))
+    return PricedSpace.of(problem, state.rows, state.scale, real, scale)
+
+
+def _suits_cells(problem: Problem, size: int | None) -> bool:
     """Whether the cell bound pays: there are 300 subsets or more, and most columns take few values.
 
     Clustering the columns takes the cube of their number, so it is not done for more than 1,000.
     """
-    size, columns = problem.constraints.max_features, len(problem.columns)
+    columns = len(problem.columns)
     if not size or columns > 1_000 or math.comb(columns, size) < 300:
         return False
     sample = np.sort(problem.X[:: 1 + len(problem.X) // 500], axis=0)

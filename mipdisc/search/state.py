@@ -58,6 +58,9 @@ class SearchState:
         self.rows, self.step = self.scale.rows(problem), float(self.scale.ticks)
         self.incumbent = Incumbent(problem, deadline, lambda rule: not family.misfit(problem, rule))
         self.best = self.beyond_any = 2 * float(self.rows.weights.sum() + self.rows.lost.sum())
+        if problem.prices and (largest := problem.constraints.integer_weights):
+            dearest = problem.prices.of_weights(np.full(len(problem.features), largest), problem.column_of)
+            self.best = self.beyond_any = self.beyond_any + dearest / self.scale.unit
         self._enough_errors = enough.errors
         self._enough_bound = min(self.beyond_any, float(self.scale.to_ticks(np.array(enough.bound))))
         self.shared, self.stop = np.array([self.best]), np.array([False])

@@ -43,7 +43,7 @@ def halve(path: Path, level: int, second: bool, whole_axes: int, low: Floats, hi
             high[axis] = np.floor(middle) if axis < whole_axes else middle
 
 
-_compiled_halve = scalar_subkernel(halve)  # Python calls `halve` too seldom to need machine code for it
+compiled_halve = scalar_subkernel(halve)  # Python calls `halve` too seldom to need machine code for it
 
 
 @scalar_subkernel
@@ -130,7 +130,7 @@ def descend(
             height = top
             continue
         path.waiting[top] -= 1
-        _compiled_halve(path, top, not path.waiting[top], n * layout.whole, path.low[level], path.high[level])
+        compiled_halve(path, top, not path.waiting[top], n * layout.whole, path.low[level], path.high[level])
         progress[NODES] += 1
         progress[WORK] += 100 * len(layout.starts) + (1.5 + 0.25 * n) * path.undecided[top]
         bound = _bound(layout, path, scratch, level, limit)

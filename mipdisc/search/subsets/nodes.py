@@ -81,7 +81,7 @@ class Clustered:
         assert clusters
         if self.bound > report.limit():
             return []
-        stack, memory = report.remembered("cells", None, lambda: cells.workspace_for(clusters, size))
+        stack, memory = report.remembered("cells", size, lambda: cells.workspace_for(clusters, size))
         stack.nodes[0], stack.spans[0], stack.bounds[0] = (
             self.clusters,
             (0, len(clusters.weights)),

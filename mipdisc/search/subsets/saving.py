@@ -28,7 +28,7 @@ Bounds are in ticks. The kinds and their fields are:
                 `lost` is each class's wrong weight among the other rows, and `signs` the signs still open.
 """
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -41,7 +41,8 @@ from mipdisc.search.subsets.nodes import Branch, Clustered, PlaneNode, Relaxed, 
 from mipdisc.search.subsets.vectors import Vectors
 
 # Each kind's class, and its fields in the order of that class's arguments.
-KINDS: dict[str, tuple[type, tuple[str, ...]]] = {
+Kinds: TypeAlias = dict[str, tuple[type, tuple[str, ...]]]
+KINDS: Kinds = {
     "subsets": (Subsets, ("chosen", "others")),
     "clustered": (Clustered, ("clusters", "bound")),
     "subset": (Subset, ("columns", "bound", "stage")),
@@ -54,10 +55,10 @@ KINDS: dict[str, tuple[type, tuple[str, ...]]] = {
     "rebasing": (Rebasing, ("origins", "terms", "noise")),
     "tie": (Tie, ("outer", "rows", "lost", "signs", "anchor")),
 }
-_KIND_OF = {cls: kind for kind, (cls, _) in KINDS.items()}
 
 
-def write_nodes(nodes: list[PlaneNode]) -> dict[str, Json]:
+def write_nodes(nodes: list[PlaneNode], kinds: Kinds) -> dict[str, Json]:
+    kind_of = {cls: kind for kind, (cls, _) in kinds.items()}
     records: list[Json] = []
     places: dict[int, int] = {}
 
@@ -66,13 +67,13 @@ def write_nodes(nodes: list[PlaneNode]) -> dict[str, Json]:
             return [to_json(item) for item in value]
         if isinstance(value, np.ndarray):
             return {"type": value.dtype.name, "shape": value.shape, "values": value.ravel().tolist()}
-        if type(value) not in _KIND_OF:
+        if type(value) not in kind_of:
             return value
         if id(value) not in places:
-            kind = _KIND_OF[type(value)]
+            kind = kind_of[type(value)]
             fields = {
                 name: to_json(field)
-                for name, field in zip(KINDS[kind][1], vars(value).values(), strict=False)
+                for name, field in zip(kinds[kind][1], vars(value).values(), strict=False)
             }
             places[id(value)] = len(records)
             records.append({"kind": kind, "fields": fields})
@@ -81,7 +82,7 @@ def write_nodes(nodes: list[PlaneNode]) -> dict[str, Json]:
     return {"open": to_json(nodes), "records": records}
 
 
-def read_nodes(saved: Json) -> list[PlaneNode]:
+def read_nodes(saved: Json, kinds: Kinds) -> list[PlaneNode]:
     records: list[Any] = []
 
     def from_json(value: Json) -> Any:
@@ -94,6 +95,6 @@ def read_nodes(saved: Json) -> list[PlaneNode]:
         return np.array(value["values"], dtype=value["type"]).reshape(value["shape"])
 
     for record in saved["records"]:
-        cls, names = KINDS[record["kind"]]
+        cls, names = kinds[record["kind"]]
         records.append(cls(*(from_json(record["fields"].get(name)) for name in names)))
     return list(from_json(saved["open"]))

@@ -15,7 +15,7 @@ from mipdisc.problem import Problem
 from mipdisc.search.space import Forecast, Guide, Json, Report, Space, Task
 from mipdisc.search.subsets.clusters import Clusters, clusters_of, merges_of
 from mipdisc.search.subsets.nodes import FEW_VALUES, Clustered, Columns, PlaneNode, Subsets
-from mipdisc.search.subsets.saving import read_nodes, write_nodes
+from mipdisc.search.subsets.saving import KINDS, Kinds, read_nodes, write_nodes
 
 # Whether a subset gets the conflict search and not boxes, from its rows and the dimensions of its boxes.
 Chooser: TypeAlias = Callable[[Rows, int, Guide], bool]
@@ -74,11 +74,11 @@ class SubsetSpace(Space[PlaneNode]):
     def expand(self, node: PlaneNode, report: Report) -> list[PlaneNode]:
         return list(node.search(report))
 
-    def dump(self, nodes: list[PlaneNode]) -> Json:
+    def dump(self, nodes: list[PlaneNode], kinds: Kinds = KINDS) -> Json:
         merges = self.clusters and self.clusters.halves.tolist()
-        return {"column_of": self.columns.of_feature.tolist(), "merges": merges, **write_nodes(nodes)}
+        return {"column_of": self.columns.of_feature.tolist(), "merges": merges, **write_nodes(nodes, kinds)}
 
-    def load(self, saved: Json, guide: Guide) -> list[PlaneNode]:
+    def load(self, saved: Json, guide: Guide, kinds: Kinds = KINDS) -> list[PlaneNode]:
         """Saved nodes name the clusters of the run that saved them, so those replace this run's clusters."""
         if saved["column_of"] != self.columns.of_feature.tolist():
             raise InputError(
@@ -87,7 +87,7 @@ class SubsetSpace(Space[PlaneNode]):
         if saved["merges"] and not (self.clusters and self.clusters.halves.tolist() == saved["merges"]):
             merges = np.array(saved["merges"], dtype=np.int64)
             self.clusters = clusters_of(self.rows, self.columns.of_feature, merges, Deadline())
-        return read_nodes(saved)
+        return read_nodes(saved, kinds)
 
     def forecast(self, task: Task, spent: float, deadline: Deadline) -> Forecast | None:
         """The subsets that are left, at the mean work of those that are done.
