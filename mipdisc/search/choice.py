@@ -34,7 +34,7 @@ MANY_WRONG = 300  # rows, above which blocks give a higher bound than one search
 def tracks_for(state: SearchState, folder: StepFolder, *, certifying: bool) -> list[Track]:
     """The tracks that can bound this question. If `certifying`, those that a certificate can cover."""
     if state.problem.prices and state.problem.prices.whole_offset:
-        return [ProofTrack("priced subsets", state, lambda _: 0.0, partial(_priced_space, state))]
+        return _priced_tracks(state)
     tracks = (
         _tree_tracks(state, folder) if state.family.depth > 1 else _plane_tracks(state, folder, certifying)
     )
@@ -48,6 +48,21 @@ def _tree_tracks(state: SearchState, folder: StepFolder) -> list[Track]:
     entry_work = 0.0 if is_searchable(state.rows, state.family) else math.inf
     make = partial(TreeSpace.of, state.problem, state.family, state.rows, state.step, state.deadline)
     return [ProofTrack("trees", state, lambda _: entry_work, make, folder)]
+
+
+def _priced_tracks(state: SearchState) -> list[Track]:
+    """Every wrong row is charged, so the blocks' bound on the errors is a bound on the objective too."""
+    rows, prices = state.rows, state.problem.prices
+    assert prices
+    free = replace(rows, signs=0 * rows.signs, caps=np.full(2, np.inf)).merged()
+    subsets = ProofTrack("priced subsets", state, lambda _: 0.0, partial(_priced_space, state))
+    # This holds for every rule but the two constant ones, and the state already has those.
+    subsets.bound = float(free.lost.sum() + prices.linear()[0].min() / state.scale.unit)
+
+    def block_work(guide: Guide) -> float:
+        return 1e8 + 500 * rows.points.size if guide.wrong_rows > MANY_WRONG and len(free) else math.inf
+
+    return [subsets, Blocks("blocks", state, block_work, lambda: free)]
 
 
 def _plane_tracks(state: SearchState, folder: StepFolder, certifying: bool) -> list[Track]:

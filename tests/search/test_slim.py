@@ -141,36 +141,37 @@ def test_subsets_are_ruled_out_only_if_they_hold_no_better_rule(columns, largest
 
 def test_the_cell_bound_agrees_with_a_search_of_each_size():
     """On 0/1 columns, a free offset can need half a point. Doubling the columns makes every offset whole."""
-    table, _ = tall_case(400, 12, 2, binary=True)
+    table, _ = tall_case(300, 12, 2, binary=True)
     options = {"integer_weights": 2}
-    errors = [mipdisc.fit(table.X, table.y, max_features=k, **options).errors for k in range(1, 7)]
+    errors = [mipdisc.fit(table.X, table.y, max_features=k, **options).errors for k in range(1, 6)]
     problem, prices = (
         mipdisc.Problem(2 * table.X, table.y, **options),
-        {"feature_price": 9, "weight_price": 0},
+        {"feature_price": 25, "weight_price": 0},
     )
-    least = min(count + 9 * k for k, count in enumerate(errors, start=1))
-    assert least < 9 * 7 + mipdisc.fit(table.X, table.y, max_features=6).errors + 63
+    least = min(count + 25 * k for k, count in enumerate(errors, start=1))
+    assert least <= 25 * 6  # so no rule of more columns can win
     assert_is_best(slim(problem, prices, warm_start=False), problem, prices, least)
 
 
-@pytest.mark.parametrize("case", [(300, 4, 5), (200, 11, 1)])
+@pytest.mark.parametrize("case", [(300, 5, 5), (200, 11, 2)])
 def test_a_search_in_many_pieces_keeps_a_true_bound(case, tmp_path):
     problem, prices = tall_case(*case, binary=case[1] > 10)
+    prices = prices | {"feature_price": 8}
     least, bounds = slim(problem, prices).objective, []
     for _ in range(200):
-        client = SmallTasks(1e5, tasks=3 + 3 * len(bounds))
+        client = SmallTasks(1e6, tasks=3 + 10 * len(bounds))
         result = slim(problem, prices, warm_start=False, checkpoint=tmp_path / "state", client=client)
         bounds.append(result.objective_bound)
         if result.status == "optimal":
             break
     assert_is_best(result, problem, prices, least)
     assert bounds == sorted(bounds)
-    assert any(0 < bound < least for bound in bounds)
+    assert 0 < bounds[0] < least
 
 
 def test_a_cluster_finds_the_same_rule():
     problem, prices = tall_case(300, 4, 3)
-    with local_cluster(processes=False) as client:
+    with local_cluster(processes=False, protocol="tcp") as client:
         assert_is_best(slim(problem, prices, warm_start=False, client=client), problem, prices)
 
 
