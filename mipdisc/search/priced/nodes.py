@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from mipdisc.search.priced.space import PricedSpace
 
 NODE_WORK = 3e4  # of a node that Python expands
-SUBSET_WORK = 5e5  # about the least that it takes to rule out one subset by a search
+SHORT_TRY = 2e8  # the work in which a search on all the columns usually gets its root bound
 LEAST_SCREEN = 2e6  # a search with real weights spends this much on setting up
 
 
@@ -40,9 +40,9 @@ class Sizes:
     size: int
 
     def search(self, report: Report) -> list[PlaneNode]:
-        space, size = _space(report), self.size
+        space, size, most = _space(report), self.size, _space(report).real.columns.chosen
         price, every = space.cheapest(size), np.arange(len(space.per_column))
-        if size > space.real.columns.chosen or _is_too_dear(report, price):
+        if size > most or _is_too_dear(report, price):
             return []
         if space.real.clusters:
             root = np.full(size, len(space.real.clusters.sizes) - 1)
@@ -53,7 +53,12 @@ class Sizes:
             Sizes(size + 1),
             Choices(size, Subsets(every[:0], np.argsort(~used, kind="stable"))),
         ]
-        return _screened(every, price, then, min(math.comb(len(every), size), UNLIMITED) * SUBSET_WORK)
+        # The screen may save this size, and with a short try all the larger sizes too.
+        counts = [math.comb(len(every), larger) for larger in range(size, min(size + 8, most + 1))]
+        allowance = max(
+            _work_of(report, counts[0], size), min(_work_of(report, sum(counts), size), SHORT_TRY)
+        )
+        return _screened(every, price, then, allowance)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +131,11 @@ class Screen:
         if inner.errors < math.inf or inner.cutoff < inner.task.cutoff or (left and allowance < 1):
             return self.then
         return [Screen(left, self.price, self.then, allowance)] if left else []
+
+
+def _work_of(report: Report, subsets: int, size: int) -> float:
+    """A low guess at the work of ruling out this many subsets, each by a search of its own."""
+    return float(min(subsets, UNLIMITED) * (5e5 + 500 * size * len(_space(report).real.rows)))
 
 
 def _screened(columns: Ints, price: float, nodes: list[PlaneNode], allowance: float) -> list[PlaneNode]:

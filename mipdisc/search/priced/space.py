@@ -54,7 +54,6 @@ class PricedSpace(Space[PlaneNode]):
     max_weight: int
 
     heuristic_after = 3e8
-    gains_by_restarts = True  # a subset that has reached the whole numbers stays in that slower search
 
     def __post_init__(self) -> None:
         self.least_task_work = self.real.least_task_work
