@@ -19,6 +19,7 @@ RUNS = [
     f"fit {IRIS} --depth 2 --family region",
     f"fit {IRIS} --heuristic paper --heuristic-only",
     f"fit {IRIS} --formulation ramp --heuristic-only",
+    f"fit {IRIS} --formulation slim --integer-weights 3",
     f"fit {SPECIES}",
     f"fit {SPECIES} --family tree --depth 2",
     f"card {IRIS}",

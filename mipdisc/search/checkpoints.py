@@ -103,7 +103,7 @@ class Checkpoint:
         state.nodes = saved["nodes"]
         for track in tracks:
             record = saved["tracks"].get(track.name)
-            track.bound = record["bound"] if record else 0.0
+            track.bound = record["bound"] if record else track.bound
             if isinstance(track, ProofTrack):
                 track.is_resumable = True
                 if record and record["proofs"]:

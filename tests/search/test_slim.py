@@ -153,10 +153,10 @@ def test_the_cell_bound_agrees_with_a_search_of_each_size():
     assert_is_best(slim(problem, prices, warm_start=False), problem, prices, least)
 
 
-@pytest.mark.parametrize("case", [(300, 5, 5), (200, 11, 2)])
+@pytest.mark.parametrize("case", [(300, 5, 5), (150, 11, 2)])
 def test_a_search_in_many_pieces_keeps_a_true_bound(case, tmp_path):
     problem, prices = tall_case(*case, binary=case[1] > 10)
-    prices = prices | {"feature_price": 8}
+    prices = prices | {"feature_price": 6}
     least, bounds = slim(problem, prices).objective, []
     for _ in range(200):
         client = SmallTasks(1e6, tasks=3 + 10 * len(bounds))

@@ -67,6 +67,8 @@ class ExactSearch(Engine):
     def sample_runs(self, question: Question) -> list[str]:
         """Before a plain search there is too little to compile to repay the start of a second process."""
         constraints = question.problem.constraints
+        if question.problem.prices and question.problem.prices.whole_offset:
+            return ["slim", "conflicts", "boxes"]
         if constraints.integer_weights:
             return ["checklists" if is_checklist_question(question.problem) else "boxes"]
         if constraints.max_features:
