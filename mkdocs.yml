@@ -45,7 +45,6 @@ nav:
       - benchmarks/papers.md
       - benchmarks/proofs.md
       - benchmarks/search.md
-      - benchmarks/trees.md
       - benchmarks/heuristics.md
       - benchmarks/ramp.md
       - benchmarks/classes.md
