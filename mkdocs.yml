@@ -44,6 +44,7 @@ nav:
       - benchmarks/startup.md
       - benchmarks/papers.md
       - benchmarks/proofs.md
+      - benchmarks/edits.md
       - benchmarks/search.md
       - benchmarks/heuristics.md
       - benchmarks/ramp.md
