@@ -17,6 +17,7 @@ nav:
       - solvers.md
   - Guides for analysts:
       - scorecards.md
+      - tradeoffs.md
       - side-constraints.md
       - classes.md
       - evaluation.md
@@ -50,6 +51,7 @@ nav:
       - benchmarks/ramp.md
       - benchmarks/classes.md
       - benchmarks/cards.md
+      - benchmarks/tradeoffs.md
 
 validation:
   omitted_files: warn

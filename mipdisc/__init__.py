@@ -17,6 +17,10 @@ register_solver()
 
 if TYPE_CHECKING:
     from mipdisc import datasets, formulations, plots
+    from mipdisc.analyses.auditing import audit
+    from mipdisc.analyses.audits import Audit
+    from mipdisc.analyses.flips import ambiguity
+    from mipdisc.analyses.frontiers import frontier
     from mipdisc.cards.fitting import fit_card
     from mipdisc.cards.result import CardResult
     from mipdisc.certificates.verification import CertificateError, Verdict, verify
@@ -45,6 +49,7 @@ if TYPE_CHECKING:
     from mipdisc.runs.solving import solve
 
 __all__ = [
+    "Audit",
     "Card",
     "CardResult",
     "CertificateError",
@@ -66,6 +71,8 @@ __all__ = [
     "SPSTreeClassifier",
     "ScorecardClassifier",
     "Verdict",
+    "ambiguity",
+    "audit",
     "build",
     "compare",
     "datasets",
@@ -74,6 +81,7 @@ __all__ = [
     "fit",
     "fit_card",
     "formulations",
+    "frontier",
     "plots",
     "read_solution",
     "solve",
@@ -84,6 +92,10 @@ __all__ = [
 ]
 
 _HOMES = {
+    "analyses.auditing": ("audit",),
+    "analyses.audits": ("Audit",),
+    "analyses.flips": ("ambiguity",),
+    "analyses.frontiers": ("frontier",),
     "cards.fitting": ("fit_card",),
     "cards.result": ("CardResult",),
     "rule.card": ("Card",),

@@ -43,6 +43,8 @@ class ProgressLine:
             self.shares = [*(self.shares[:1] if rising else ()), (progress.time, progress.done)]
         best = "none yet" if progress.incumbent is None else amount(progress.incumbent)
         parts = [f"errors {best}", f"bound {amount(progress.bound)}"]
+        if self.shares and progress.incumbent is None and not progress.bound:
+            parts = []  # an analysis of many questions has no one figure for either
         if self.nodes:
             parts.append(counted(self.nodes, "node"))
         heading = f"{duration(progress.time)} {self.phase}".rstrip()

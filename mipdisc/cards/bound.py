@@ -47,6 +47,20 @@ class _Feature(NamedTuple):
     side: int
 
 
+class Shortlist(NamedTuple):
+    """The cards on the listed candidates, stated as a problem about one plane."""
+
+    listed: list[int]
+    features: list[_Feature]
+    problem: Problem
+
+    def plane(self, draft: Draft) -> Rule:
+        return _plane(draft, self.features, self.problem)
+
+    def draft(self, rule: Rule) -> Draft:
+        return _draft(rule, self.features, self.problem)
+
+
 @dataclass(frozen=True)
 class CardProver:
     """Forced columns, kept lines and the limits on overlap are left out: they only remove cards."""
@@ -58,12 +72,12 @@ class CardProver:
     def widest_proof(self, deadline: Deadline) -> CardSearch:
         """The proof on the most conditions or, if not even the first one ends, that search."""
         began, best, lines = deadline.log.elapsed, self.drafts.fewest_errors, self.question.options.lines
-        proof = self.search(self._size_for(FIRST_SUBSETS), best, deadline)
+        proof = self.search(self.size_for(FIRST_SUBSETS), best, deadline)
         while proof.is_proof:
             spent, size, best = deadline.log.elapsed - began, len(proof.listed), proof.outcome.rule
             allowed = deadline.remaining - spent  # so that there is time to repeat this proof
             growth = min((max(allowed, 0) / max(spent, 1e-3)) ** (1 / TIME_POWER), MOST_GROWTH)
-            larger = self._size_for(growth * math.comb(size, lines))
+            larger = self.size_for(growth * math.comb(size, lines))
             if deadline.expired or growth < LEAST_GROWTH or larger <= size:
                 break
             began, wider = deadline.log.elapsed, self.search(larger, best, deadline.within(allowed))
@@ -74,15 +88,17 @@ class CardProver:
             proof = wider
         return proof
 
+    def shortlist(self, size: int, start: Draft | None) -> Shortlist:
+        """The drafts' candidates and the most promising others, `size` in all."""
+        features = self._features(listed := self._listed(size, start))
+        return Shortlist(listed, features, self._problem(features))
+
     def search(self, size: int, start: Draft | None, deadline: Deadline) -> CardSearch:
-        """Search the cards on the drafts' candidates and on the most promising others, `size` in all."""
-        own = dict.fromkeys(j for draft in (self.drafts.for_new_rows, start) if draft for j in draft.chosen)
-        ranked = dict.fromkeys([*own, *np.argsort(self.drafts.least_loss, kind="stable").tolist()])
-        listed = sorted(list(ranked)[: max(size, len(own))])
+        """Search the cards on a shortlist of this size."""
         if deadline.expired:
-            return CardSearch(listed, Outcome(rule=start, ending=Ending.TIME_LIMIT), False)
-        options, features = self.question.options, self._features(listed)
-        problem, inner = self._problem(features), deadline.unlogged()  # its bounds fail for longer lists
+            return CardSearch(self._listed(size, start), Outcome(rule=start, ending=Ending.TIME_LIMIT), False)
+        options, (listed, features, problem) = self.question.options, self.shortlist(size, start)
+        inner = deadline.unlogged()  # its bounds fail for longer lists
         question = Question(problem, OnePlane(), Settings(seed=options.seed, jobs=options.jobs))
         given = question.start_from(_plane(start, features, problem), inner.log) if start else None
         choices = Choices(solver=SolverChoice("builtin"), start="given" if given else "heuristic")
@@ -91,7 +107,12 @@ class CardProver:
         draft = _draft(outcome.rule, features, problem) if is_better else start
         return CardSearch(listed, replace(outcome, rule=draft), outcome.settles(problem))
 
-    def _size_for(self, subsets: float) -> int:
+    def _listed(self, size: int, start: Draft | None) -> list[int]:
+        own = dict.fromkeys(j for draft in (self.drafts.for_new_rows, start) if draft for j in draft.chosen)
+        ranked = dict.fromkeys([*own, *np.argsort(self.drafts.least_loss, kind="stable").tolist()])
+        return sorted(list(ranked)[: max(size, len(own))])
+
+    def size_for(self, subsets: float) -> int:
         """The longest list of conditions that has no more than these subsets, and fits in memory."""
         most = min(len(self.sample.candidates), MOST_CONDITIONS, MOST_CELLS // len(self.question.y))
         return max(

@@ -21,18 +21,18 @@ def card_result_text(result: CardFigures) -> str:
     ]
     if result.rule is None:
         return "\n\n".join(["No card was found.", facts, *warnings])
-    parts = [result.rule.text(_rounded(result.leaves)), _table(tabulation.main_figures(result)), facts]
+    parts = [result.rule.text(_rounded(result.leaves)), table_text(tabulation.main_figures(result)), facts]
     if result.rule.lines:
-        parts += map(_table, tabulation.cutoff_tables(result))
-    parts += map(_table, tabulation.group_tables(result))
+        parts += map(table_text, tabulation.cutoff_tables(result))
+    parts += map(table_text, tabulation.group_tables(result))
     if result.alternatives:
-        parts.append(_table(tabulation.alternatives_table(result)))
+        parts.append(table_text(tabulation.alternatives_table(result)))
     for number, other in enumerate(result.alternatives, start=1):
         parts.append(f"{tabulation.alternative_title(result, number)}\n{other.rule.lines_text(notes=False)}")
     return "\n\n".join([*parts, *warnings])
 
 
-def _table(table: TextTable) -> str:
+def table_text(table: TextTable) -> str:
     first, *others = table.headings
     heading, *rows = aligned([[first or table.title, *others], *table.rows])
     if table.marked is not None:

@@ -62,13 +62,18 @@ STYLE = """
 
 
 def report_html(result: CardFigures, title: str) -> str:
-    first = f'<div class="first"><h1>{_text(title)}</h1>\n{_first_page(result)}</div>'
+    size = f"--type: {_type_size(result):.1f}pt"
+    first = f'<div class="first" style="{size}"><h1>{_text(title)}</h1>\n{_first_page(result)}</div>'
+    return document_html(title, f'{first}\n<div class="rest">{"".join(_later_pages(result))}</div>')
+
+
+def document_html(title: str, body: str) -> str:
+    """A whole page in the report's style. An audit's page uses it too."""
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{_text(title)}</title>\n<style>{PAGE_STYLE}{STYLE}</style>\n</head>\n"
-        f'<body class="scorecard" style="--type: {_type_size(result):.1f}pt">\n{first}\n'
-        f'<div class="rest">{"".join(_later_pages(result))}</div>\n</body>\n</html>\n'
+        f'<body class="scorecard">\n{body}\n</body>\n</html>\n'
     )
 
 
@@ -89,39 +94,43 @@ def _first_page(result: CardFigures) -> str:
     made = (
         f"Made from {rows}. The event is {card.event}, which has a share of {own.positives / own.rows:.1%}."
     )
-    figures = _section(tabulation.main_figures(result)) + _paragraph(tabulation.baselines(result), "note")
+    figures = section_html(tabulation.main_figures(result)) + paragraph_html(
+        tabulation.baselines(result), "note"
+    )
     return "\n".join(
         [
-            _paragraph(" ".join([made, *result.terms]), "note"),
+            paragraph_html(" ".join([made, *result.terms]), "note"),
             f"<h2>The card</h2>{_card(card, result.entry_shares)}",
-            _paragraph(" ".join([result.cutoff_reason, *card.notes()]), "note"),
+            paragraph_html(" ".join([result.cutoff_reason, *card.notes()]), "note"),
             f'<div class="uneven"><div>{_risks(card)}</div><div>{figures}</div></div>',
-            *(_paragraph(text, "note") for text in _remarks(result)),
+            *(paragraph_html(text, "note") for text in _remarks(result)),
         ]
     )
 
 
 def _later_pages(result: CardFigures) -> Iterator[str]:
     rows = "held-out rows" if result.holdout and result.holdout.calibration else "the training rows"
-    roc = _paragraph("Each number is a cut-off, and the ring is this card's.", "note")
-    calibration = _paragraph(f"On {rows}, with 95% intervals. Accurate risks lie on the diagonal.", "note")
+    roc = paragraph_html("Each number is a cut-off, and the ring is this card's.", "note")
+    calibration = paragraph_html(
+        f"On {rows}, with 95% intervals. Accurate risks lie on the diagonal.", "note"
+    )
     yield (
         f'<section class="pair"><div><h2>ROC curve</h2>{roc_chart(result)}{roc}</div>'
         f"<div><h2>Calibration</h2>{calibration_chart(result)}{calibration}</div></section>"
     )
-    yield from map(_section, tabulation.cutoff_tables(result))
-    yield from map(_section, tabulation.group_tables(result))
+    yield from map(section_html, tabulation.cutoff_tables(result))
+    yield from map(section_html, tabulation.group_tables(result))
     if result.alternatives:
-        yield _section(tabulation.alternatives_table(result))
+        yield section_html(tabulation.alternatives_table(result))
     for number, other in enumerate(result.alternatives, start=1):
         title = _text(tabulation.alternative_title(result, number))
         yield f"<section><h2>{title}</h2>{_card(other.rule, other.entry_shares)}</section>"
     question = "Could another card make fewer training errors?"
-    yield f"<section><h2>{question}</h2>{_paragraph(result.claim())}</section>"
+    yield f"<section><h2>{question}</h2>{paragraph_html(result.claim())}</section>"
     if any(entry.is_band for entry in result.rule.entries()):
         lines = [[str(condition), points_text(points)] for condition, points in result.rule.lines]
         note = "The bands are the sums of these lines. Use these words to remove a line (--remove-line)."
-        yield _section(TextTable("The lines behind the bands", ["Line", "Points"], lines, note))
+        yield section_html(TextTable("The lines behind the bands", ["Line", "Points"], lines, note))
 
 
 def _type_size(result: CardFigures) -> float:
@@ -148,7 +157,7 @@ def _card(card: Card, shares: Sequence[float]) -> str:
     low, high = (f"\u201c{label}\u201d" for label in card.labels)
     verdict = f"If the total is {card.threshold} or more, predict {high}. Otherwise predict {low}."
     table = _table(["Add the points of each line that holds", "Share of rows", "Points"], rows, "card")
-    return table + _paragraph(verdict, "verdict")
+    return table + paragraph_html(verdict, "verdict")
 
 
 def _risks(card: Card) -> str:
@@ -165,7 +174,7 @@ def _risks(card: Card) -> str:
         f"the total rises. Shaded totals predict {event}."
     )
     heading = f"<h2>Risk of {_text(card.event)}</h2>"
-    return f'{heading}<div class="halves">{tables}</div>{_paragraph(note, "note")}'
+    return f'{heading}<div class="halves">{tables}</div>{paragraph_html(note, "note")}'
 
 
 def _remarks(result: CardFigures) -> Iterable[str]:
@@ -174,9 +183,9 @@ def _remarks(result: CardFigures) -> Iterable[str]:
     yield from result.warnings
 
 
-def _section(table: TextTable) -> str:
+def section_html(table: TextTable) -> str:
     rows = (_row(cells, "marked" * (place == table.marked)) for place, cells in enumerate(table.rows))
-    note = _paragraph(table.note, "note") if table.note else ""
+    note = paragraph_html(table.note, "note") if table.note else ""
     return f"<section><h2>{_text(table.title)}</h2>{_table(table.headings, rows)}{note}</section>\n"
 
 
@@ -189,7 +198,7 @@ def _row(cells: Iterable[object], kind: str = "", more: str = "") -> str:
     return f'<tr class="{kind}">{"".join(f"<td>{_text(cell)}</td>" for cell in cells)}{more}</tr>'
 
 
-def _paragraph(text: str, kind: str = "") -> str:
+def paragraph_html(text: str, kind: str = "") -> str:
     return f'<p class="{kind}">{_text(text)}</p>'
 
 

@@ -18,7 +18,7 @@ from typing import Annotated
 import typer
 
 import mipdisc
-from mipdisc.cli import cards, comparing, compiling, exchange, fitting, saved
+from mipdisc.cli import analyses, cards, comparing, compiling, exchange, fitting, saved
 from mipdisc.cli.groups import with_groups, with_headings
 from mipdisc.cli.output import say
 from mipdisc.errors import InputError, MipdiscWarning, MissingDependencyError
@@ -33,6 +33,8 @@ for _command in (
     saved.predict,
     saved.sql,
     fitting.evaluate,
+    analyses.frontier,
+    analyses.audit,
     comparing.compare,
     saved.verify,
     exchange.export,

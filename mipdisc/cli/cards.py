@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import mipdisc
 from mipdisc.cli.flags import (
@@ -19,13 +19,15 @@ from mipdisc.cli.flags import (
 )
 from mipdisc.cli.output import holding_warnings, report, require_outputs, say
 from mipdisc.cli.progress import RunProgress, status_line
-from mipdisc.errors import InputError, import_extra
-from mipdisc.files import replacing
+from mipdisc.errors import InputError
 
 if TYPE_CHECKING:
     from mipdisc.cards.result import CardResult
     from mipdisc.cli.inputs import LabelledTable
     from mipdisc.rule.card import Card
+
+
+D = TypeVar("D", bound=DataFlags)
 
 
 @dataclass(frozen=True)
@@ -149,16 +151,13 @@ def card(
     row whose total reaches the cut-off, and gives the risk at each total.
     """
     from mipdisc.cli.inputs import named_columns
-    from mipdisc.cli.pictures import SUFFIXES
+    from mipdisc.cli.pictures import drawing_to, require_picture
     from mipdisc.tables.values import read_features
 
     require_outputs({"--save": save, "--report": page, "--plot": plot}, data.table)
     require_outputs({"--report": page, "--plot": plot}, earlier)  # --save may replace the earlier card
-    if plot and plot.suffix.lower() not in SUFFIXES:
-        raise InputError(f"--plot must end in one of {', '.join(SUFFIXES)}, not {plot}")
-    figure = plot and import_extra("matplotlib.figure", "plot").Figure(
-        figsize=(12, 5.5), layout="constrained"
-    )
+    if plot:
+        require_picture(plot)
     start = _start(earlier, remove_line or ())
     if start and options.add_lines:  # a column that was just removed must not come back
         names = [column.name for column in start.columns]
@@ -195,12 +194,10 @@ def card(
     status = report(result, as_json, save)
     if result.rule and page:
         result.save_report(page, f"Scorecard for {labelled.target}")
-    if result.rule and plot and figure:
-        left, right = figure.subplots(ncols=2, width_ratios=(3, 2))
-        mipdisc.plots.card(result, ax=left)
-        mipdisc.plots.calibration(result, ax=right)
-        with replacing(plot) as scratch:
-            figure.savefig(scratch, dpi=150, bbox_inches="tight")
+    if result.rule and plot:
+        with drawing_to(plot, (12, 5.5), ncols=2, width_ratios=(3, 2)) as (left, right):
+            mipdisc.plots.card(result, ax=left)
+            mipdisc.plots.calibration(result, ax=right)
     return status
 
 
@@ -214,12 +211,24 @@ def card_arguments(data: DataFlags, layout: LayoutFlags, constraints: Constraint
     )
 
 
-def _read(data: DataFlags, layout: LayoutFlags, constraints: ConstraintFlags) -> "LabelledTable":
+def audit_arguments(
+    data: DataFlags, layout: LayoutFlags, constraints: ConstraintFlags, card: "Card"
+) -> dict[str, Any]:
+    """The arguments of `audit` for a card, which remembers its target, its weights and its groups."""
+    group = constraints.group or (card.origin.group_column if card.origin else None)
+    labelled = _read(_as_remembered(data, card), layout, replace(constraints, group=group), card)
+    missing = None if data.missing == DataFlags.missing else data.missing
+    return labelled.options | _arguments(labelled, card, ()) | {"missing": missing}
+
+
+def _read(
+    data: DataFlags, layout: LayoutFlags, constraints: ConstraintFlags, card: "Card | None" = None
+) -> "LabelledTable":
     """A card leaves out identifiers and drops rows by itself, and its result says so."""
     from mipdisc.cli.inputs import read_labelled
 
     with holding_warnings():
-        return read_labelled(data, layout, constraints, counts_gaps=False)
+        return read_labelled(data, layout, constraints, counts_gaps=False, rule=card)
 
 
 def _say_positive(result: "CardResult") -> None:
@@ -242,7 +251,7 @@ def _start(path: Path | None, removed: Sequence[str]) -> "Card | None":
     return start.without(*removed)
 
 
-def _as_remembered(data: RawDataFlags, start: "Card | None") -> RawDataFlags:
+def _as_remembered(data: D, start: "Card | None") -> D:
     """The flags, with the target and the weights of the earlier card where none are named."""
     if start is None or start.origin is None:
         return data

@@ -67,11 +67,11 @@ def compare(
     quiet: Quiet = False,
 ) -> int:
     """Compare formulations, solvers and warm starts on tables."""
-    from mipdisc.cli.pictures import SUFFIXES
+    from mipdisc.cli.pictures import require_picture
 
     require_outputs({"--output": output, "--plot": plot, "--latex": latex}, *(data.table or ()))
-    if plot and plot.suffix.lower() not in SUFFIXES:
-        raise InputError(f"--plot must end in one of {', '.join(SUFFIXES)}, not {plot}")
+    if plot:
+        require_picture(plot)
     if latex:
         import_extra("jinja2", "plot")  # which pandas needs to write LaTeX
     figure = plot and import_extra("matplotlib.figure", "plot").Figure(figsize=(8, 4.5), layout="constrained")

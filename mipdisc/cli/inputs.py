@@ -46,16 +46,29 @@ class LabelledTable:
 
 
 def read_labelled(
-    data: DataFlags, layout: LayoutFlags, constraints: ConstraintFlags, *, counts_gaps: bool = True
+    data: DataFlags,
+    layout: LayoutFlags,
+    constraints: ConstraintFlags,
+    *,
+    counts_gaps: bool = True,
+    rule: BaseRule | None = None,
 ) -> LabelledTable:
+    """With a saved `rule`, the columns are by default those that it was fitted on, read as they were then."""
     sheet, target = open_table(data, layout)
     y = read_labels(sheet, target, data.missing == "drop")
     weight = sheet.find(data.weight_column) if data.weight_column else None
     groups = read_groups(sheet, constraints.group, target)
-    names = _feature_names(sheet, data, target, weight)
+    known = [column for column in rule.columns if sheet.spellings(column.name)] if rule else []
+    names = _feature_names(sheet, data, target, weight, [sheet.find(column.name) for column in known])
     if groups is not None and groups.name not in named_columns(sheet, data.features):
         names = [name for name in names if name != groups.name]
     categorical = named_columns(sheet, data.categorical)
+    if rule:  # a column keeps the rule's own name, and those that the rule uses are always read
+        spelled = {sheet.find(column.name): column.name for column in known}
+        names = list(dict.fromkeys([*(spelled.get(name, name) for name in names), *rule.used_columns]))
+        categorical += [column.name for column in known if column.categories]
+        if spelled.get(target) in rule.used_columns:
+            raise InputError(f"column {target!r} cannot be both the target and in the rule")
     if target not in categorical:
         refuse_stray_labels(sheet, target, y)
     X = read_features(sheet, names, categorical)
@@ -181,13 +194,15 @@ def say_reading(sheet: Sheet) -> None:
         say(f"Reading {sheet.path} with {', '.join(sheet.notes[:8])}{more}.")
 
 
-def _feature_names(sheet: Sheet, data: DataFlags, target: str, weight: str | None) -> list[str]:
+def _feature_names(
+    sheet: Sheet, data: DataFlags, target: str, weight: str | None, usual: list[str]
+) -> list[str]:
     chosen, dropped = named_columns(sheet, data.features), named_columns(sheet, data.drop)
     if weight == target:
         raise InputError(f"column {target!r} cannot be both --target and --weight-column")
     if target in chosen:
         raise InputError(f"column {target!r} cannot be both --target and one of --features")
-    names = chosen or [name for name in sheet.cells.columns if name not in (target, weight)]
+    names = chosen or [name for name in usual or sheet.cells.columns if name not in (target, weight)]
     names = [name for name in dict.fromkeys(names) if name not in dropped]
     if not chosen and (first := row_names(sheet)) and first in names:
         names.remove(first)

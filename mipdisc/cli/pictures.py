@@ -1,5 +1,7 @@
 """The `--plot` flag: what can be drawn is settled before the run, and drawn after it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,22 @@ SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 MOST_LIMITS = 10  # the most feature limits that get a run of their own
 
 
+def require_picture(path: Path) -> None:
+    """Refuse, before a run, a picture that could not be drawn after it."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"--plot must end in one of {', '.join(SUFFIXES)}, not {path}")
+    import_extra("matplotlib", "plot")
+
+
+@contextmanager
+def drawing_to(path: Path, size: tuple[float, float] = (7, 4.5), **layout: Any) -> Iterator[Any]:
+    """Yield the Axes of a new figure, and write the figure to this file when the block ends."""
+    figure = import_extra("matplotlib.figure", "plot").Figure(figsize=size, layout="constrained")
+    yield figure.subplots(**layout)
+    with replacing(path) as scratch:
+        figure.savefig(scratch, dpi=150, bbox_inches="tight")
+
+
 @dataclass(frozen=True)
 class Picture:
     path: Path
@@ -27,16 +45,13 @@ class Picture:
     options: dict[str, Any]
 
     def draw(self, result: Result, quiet: bool) -> None:
-        figure = import_extra("matplotlib.figure", "plot").Figure(figsize=(7, 4.5), layout="constrained")
-        plots, ax = mipdisc.plots, figure.subplots()
-        if self.kind == "features":
-            plots.features(self._fewer_features(result, quiet), ax=ax)
-        elif self.kind in ("regions", "scores"):
-            getattr(plots, self.kind)(result, self.problem, ax=ax)
-        else:
-            getattr(plots, self.kind)(result, ax=ax)
-        with replacing(self.path) as scratch:
-            figure.savefig(scratch, dpi=150, bbox_inches="tight")
+        with drawing_to(self.path) as ax:
+            if self.kind == "features":
+                mipdisc.plots.features(self._fewer_features(result, quiet), ax=ax)
+            elif self.kind in ("regions", "scores"):
+                getattr(mipdisc.plots, self.kind)(result, self.problem, ax=ax)
+            else:
+                getattr(mipdisc.plots, self.kind)(result, ax=ax)
 
     def _fewer_features(self, result: Result, quiet: bool) -> dict[int, Result]:
         """The result, and a run for each smaller limit; together those get the time limit once more."""
@@ -63,9 +78,7 @@ def plan_picture(
         if kind != "auto":
             raise InputError("--plot-kind needs --plot FILE")
         return None
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"--plot must end in one of {', '.join(SUFFIXES)}, not {path}")
-    import_extra("matplotlib", "plot")
+    require_picture(path)
     narrow = options["depth"] == 1 and all(len(column.features) <= 1 for column in problem.columns)
     few = len(problem.features) == 2 or (narrow and problem.constraints.max_features in (1, 2))
     flat, deep = few and len(problem.features) >= 2, options["depth"] > 1
