@@ -19,6 +19,7 @@ nav:
       - scorecards.md
       - tradeoffs.md
       - side-constraints.md
+      - fairness.md
       - classes.md
       - evaluation.md
       - estimators.md

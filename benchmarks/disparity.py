@@ -1,6 +1,6 @@
 """Limits on the disparity between groups: proofs, the heuristic, and a comparison with Fairlearn.
 
-    python -m benchmarks.disparity FOLDER [--proofs] [--fairlearn]
+    python -m benchmarks disparity FOLDER [--proofs] [--fairlearn]
 
 FOLDER holds compas_groups.csv.gz and adult_checklist.csv.gz, each with the columns `label` and `group`.
 docs/benchmarks/disparity.md says where they come from. --fairlearn needs `pip install fairlearn`. Times are

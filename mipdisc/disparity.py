@@ -71,6 +71,8 @@ class Groups:
         plain = (name.item() if isinstance(name, np.generic) else name for name in found)
         names = sorted(plain, key=lambda name: (isinstance(name, str), name))
         codes = pd.Index(names, dtype=object).get_indexer(pd.Index(cells, dtype=object))
+        # Dates and the bands of `pandas.cut` become text, so that a result can be written as JSON.
+        names = [name if isinstance(name, str | int | float) else str(name) for name in names]
         return cls(tuple(names), np.maximum(codes, 0).astype(np.int64), counts)
 
     def take(self, rows: Ints | Mask | slice) -> "Groups":

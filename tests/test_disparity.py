@@ -174,6 +174,17 @@ def test_several_columns_give_a_group_for_each_combination():
     assert names == ("a, False", "a, True", "b, False", "b, True")
 
 
+def test_bands_are_groups_in_their_own_order():
+    X, y, _ = unequal_groups(60)
+    result = mipdisc.fit(X, y, sensitive_features=pd.cut(np.arange(1, 61), [0, 5, 10, 60]))
+    groups = json.loads(json.dumps(result.to_dict()))["group_rates"]
+    assert [(own["group"], own["rows"]) for own in groups] == [
+        ("(0, 5]", 5),
+        ("(5, 10]", 5),
+        ("(10, 60]", 50),
+    ]
+
+
 GROUP = ["a", "a", "b", "b", "c", "c"]
 
 
