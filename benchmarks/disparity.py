@@ -88,12 +88,12 @@ def proofs(folder: Path) -> Iterator[list[object]]:
         yield [name, asked, result.errors, result.lower_bound, seconds, found.errors, search_time]
 
 
-def by_mipdisc(train: Grouped, *, sees_group: bool = False) -> Predictor:
+def by_mipdisc(train: Grouped, *, limit: float = LIMIT, sees_group: bool = False) -> Predictor:
     def features(rows: Grouped) -> pd.DataFrame:
         return rows.X.assign(group=rows.group) if sees_group else rows.X
 
     result = mipdisc.fit(
-        features(train), train.y, sensitive_features=train.group, max_disparity={"fpr": LIMIT}
+        features(train), train.y, sensitive_features=train.group, max_disparity={"fpr": limit}
     )
     return lambda rows: np.asarray(result.rule.predict(features(rows)), dtype=float)
 
@@ -147,6 +147,7 @@ def by_threshold_optimizer(train: Grouped) -> Predictor:
 METHODS: dict[str, Callable[[Grouped], Predictor]] = {
     "Logistic regression, no limit": by_logistic,
     "mipdisc": by_mipdisc,
+    "mipdisc, at a limit of 0.03": partial(by_mipdisc, limit=0.03),
     "`GridSearch`": by_grid_search,
     "`ExponentiatedGradient`": by_exponentiated_gradient,
     "mipdisc, with the group as a column": partial(by_mipdisc, sees_group=True),

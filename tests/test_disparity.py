@@ -106,8 +106,8 @@ def test_limits_combine_with_the_other_side_constraints(seed):
 def test_a_model_keeps_the_limits(seed):
     problem, best = tiny_case(seed)
     result = mipdisc.fit(problem, formulation="strong", solver="highs", warm_start=False)
-    assert result.errors == pytest.approx(best)
-    assert problem.admits(result.rule)
+    assert (result.errors if result.rule else math.inf) == pytest.approx(best)
+    assert result.rule is None or problem.admits(result.rule)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -134,6 +134,14 @@ def test_a_search_resumes_from_its_checkpoint(tmp_path, constraints):
         searched(problem, "conflicts", checkpoint=path, client=SmallTasks(1e6, tasks=4)).status == "stopped"
     )
     assert_proves(searched(problem, "conflicts", checkpoint=path), whole.errors)
+
+
+def test_real_weights_give_a_bound_for_whole_weights():
+    X, y, group = unequal_groups(80, 4)
+    options = {"sensitive_features": group, "max_disparity": {"selection": 0.05}}
+    real = mipdisc.fit(X, y, **options)
+    whole = searched(mipdisc.Problem(X, y, integer_weights=3, **options), "real weights")
+    assert 0 < real.errors == whole.lower_bound
 
 
 def test_multipliers_bound_a_cap_as_boxes_do():

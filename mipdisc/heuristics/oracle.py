@@ -53,7 +53,7 @@ def best_cut(
     for i in range(len(scores)):
         rows[size] = i
         size += needs_sorting[int((scores[i] - low) * scale)]
-    _sort_by(rows, np.int64(0), size, scores)
+    _sort_by(rows, np.int64(0), size, scores)  # type: ignore[arg-type]  # a plain 0 would compile it again
     bucket, alarms, missed = -1, 0.0, 0.0
     for place in range(size):
         i = rows[place]

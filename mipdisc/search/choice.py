@@ -83,11 +83,21 @@ def _plane_tracks(state: SearchState, folder: StepFolder, certifying: bool) -> l
             add("checklists", lambda _: 0.0, partial(ChecklistSpace.of, problem, capped, state.step))
             box_entry = BOXES_BESIDE_CHECKLISTS
         subsets = partial(_subset_space, state, for_boxes, quicker_by_conflicts)
+        by_conflicts = partial(_subset_space, state, rows, _affordable)
+        if constraints.integer_weights and is_relaxed:  # the bound, in case the vectors are too many to try
+            add(
+                "real weights",
+                lambda _: box_entry,
+                lambda: replace(by_conflicts(), max_weight=0),
+                is_relaxation=True,
+            )
         add("boxes", lambda _: box_entry, subsets, is_relaxation=is_relaxed)
         # Conflicts take over if boxes are held up by ties, or cannot keep the constraints.
         if not constraints.integer_weights or is_relaxed:
-            work = box_entry if is_relaxed else 8 * box_work(constraints.max_features or 0)
-            add("conflicts", lambda _: work, partial(_subset_space, state, rows, _affordable))
+            work = (
+                box_entry + _vector_work(state) if is_relaxed else 8 * box_work(constraints.max_features or 0)
+            )
+            add("conflicts", lambda _: work, by_conflicts)
     else:
         space = partial(ConflictSpace.of, rows, state.step, state.deadline)
         add("conflicts", conflicts, space, folder=None if constraints else folder)
@@ -135,6 +145,14 @@ def _without_linear_constraints(rows: Rows, heavy: float) -> tuple[Rows, bool]:
     return replace(
         rows, classes=rows.positive ^ wrong, weights=weights, lost=lost, plane=None, limits=None
     ).merged(), is_relaxed
+
+
+def _vector_work(state: SearchState) -> float:
+    """The work of trying every vector of whole weights on one subset; infinite if that would take weeks."""
+    constraints = state.problem.constraints
+    choices = 1.0 + (constraints.integer_weights or 0) * np.where(constraints.signs, 1, 2)
+    log_vectors = np.log(np.sort(choices)[: constraints.max_features]).sum()
+    return 60 * len(state.rows) * math.expm1(log_vectors) if log_vectors < 25 else math.inf
 
 
 def conflict_work(rows: int, features: int, guide: Guide) -> float:
