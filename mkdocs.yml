@@ -52,6 +52,7 @@ nav:
       - benchmarks/ramp.md
       - benchmarks/classes.md
       - benchmarks/cards.md
+      - benchmarks/disparity.md
       - benchmarks/tradeoffs.md
 
 validation:
