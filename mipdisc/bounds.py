@@ -56,7 +56,7 @@ def true_bound(problem: Problem, bound: Bound, log: RunLog | None = None) -> flo
         return bound.value
     safe, unit = bound.value - bound.tolerance - 1e-7 * abs(bound.value), problem.unit
     safe = max(0.0, math.ceil(safe / unit) * unit if unit else safe)
-    if not bound.attained or closes(safe, bound.value, unit):
+    if not bound.attained or problem.prices or closes(safe, bound.value, unit):
         return safe
     if _stands_alone(problem, bound.value, bound.tolerance):
         return bound.value

@@ -99,10 +99,8 @@ def _facts(result: Any) -> Iterable[tuple[str, str]]:
     if result.status != "infeasible":
         yield "lower bound", amount(result.lower_bound)
     meaning = _MEANINGS[result.status]
-    if result.objective is not None and (result.objective, result.objective_bound) != (
-        result.errors,
-        result.lower_bound,
-    ):
+    is_errors = (result.objective, result.objective_bound) == (result.errors, result.lower_bound)
+    if result.objective is not None and not (is_errors and result.measure == "errors"):
         bound = "none" if result.objective_bound is None else amount(result.objective_bound)
         yield "objective", f"{amount(result.objective)}, bound {bound}"
         meaning = meaning.replace("makes fewer errors", "has a better objective")

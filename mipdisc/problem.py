@@ -276,6 +276,11 @@ class Problem:
         assert isinstance(rule, Rule)
         return self.prices.per_row * lost + self.prices.of_weights(self.plane_of(rule)[:-1], self.column_of)
 
+    @property
+    def measure(self) -> str:
+        """What `objective` is called in reports."""
+        return "objective" if self.prices else "errors"
+
     def best(self, *rules: R | None) -> R | None:
         """The first of the rules with the least objective."""
         distinct = list({id(rule): rule for rule in rules if rule}.values())

@@ -42,7 +42,7 @@ class ProgressLine:
             rising = self.shares and progress.done >= self.shares[0][1]
             self.shares = [*(self.shares[:1] if rising else ()), (progress.time, progress.done)]
         best = "none yet" if progress.incumbent is None else amount(progress.incumbent)
-        parts = [f"errors {best}", f"bound {amount(progress.bound)}"]
+        parts = [f"{progress.measure} {best}", f"bound {amount(progress.bound)}"]
         if self.shares and progress.incumbent is None and not progress.bound:
             parts = []  # an analysis of many questions has no one figure for either
         if self.nodes:

@@ -25,12 +25,13 @@ class Progress(NamedTuple):
 
     Attributes:
         time: Seconds since the run began.
-        incumbent: The errors of the best rule so far, or None. Under prices, it is the rule's objective.
+        incumbent: The value of the best rule so far, or None.
         bound: The best true bound so far.
         phase: What the run is doing.
         nodes: The nodes of the search or the solver so far.
         done: The estimated share of the search tree that is closed.
         message: A line for the user, or None.
+        measure: What `incumbent` and `bound` speak of: "errors", or under prices "objective".
     """
 
     time: float
@@ -40,6 +41,7 @@ class Progress(NamedTuple):
     nodes: int | None
     done: float | None
     message: str | None
+    measure: str = "errors"
 
 
 class Tally(NamedTuple):
@@ -86,6 +88,7 @@ class Result:
         unwritten: Which of "certificate" and "checkpoint" were asked for and could not be written.
         phases: `seconds`, split by phase.
         history: Each change of the incumbent or the bound, as (`time`, `incumbent`, `bound`).
+        measure: What `history` speaks of: "errors", or "objective" under a formulation that has prices.
         warnings: What the user should know about this result.
     """
 
@@ -114,6 +117,7 @@ class Result:
     seconds: float = 0.0
     phases: dict[str, float] = field(default_factory=dict)
     history: tuple[Moment, ...] = field(default=(), repr=False)
+    measure: str = "errors"
     warnings: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:

@@ -17,6 +17,7 @@ class RunLog:
     listener: Callable[[Progress], None] | None = None
     began: float = field(default_factory=now)
     current_phase: str = ""
+    measure: str = "errors"  # or "objective", for a problem that has prices
     incumbent: float | None = None
     bound: float = 0.0
     history: list[Moment] = field(default_factory=list)
@@ -64,7 +65,7 @@ class RunLog:
             if (self.incumbent, self.bound) != before:
                 self.history.append(moment)
             if self.listener:
-                self.listener(Progress(*moment, self.current_phase, nodes, done, message))
+                self.listener(Progress(*moment, self.current_phase, nodes, done, message, self.measure))
 
     def warn(self, text: str) -> None:
         """Keep a warning for the result."""

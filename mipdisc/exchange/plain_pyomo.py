@@ -18,7 +18,7 @@ from mipdisc.result import Result
 from mipdisc.rule import Rule
 from mipdisc.rule.base import BaseRule
 from mipdisc.runs.engines.mip.claims import NO_REAL_RULE, false_claim
-from mipdisc.runs.engines.mip.handover import Handover, cutoff_unit, hand_over
+from mipdisc.runs.engines.mip.handover import CUTOFF_STEP, Handover, cutoff_unit, hand_over
 from mipdisc.runs.engines.mip.starts import admitted, make_room, reader_of
 from mipdisc.runs.outcome import raise_warnings
 from mipdisc.solvers.workspace import workspace
@@ -66,14 +66,15 @@ def add_cutoff(model: Model, rule: Result | Rule) -> None:
     """Add the row `model.cutoff`, objective <= U - 1, where U is the rule's errors.
 
     If the solver then says "infeasible", the model holds no better rule. With weights, the 1 is their common
-    unit. A rule that breaks constraints of yours is repaired first. A second call replaces the row.
+    unit. Under prices, U is the rule's objective, and the row asks for a relative 5e-7 less. A rule that
+    breaks constraints of yours is repaired first. A second call replaces the row.
     """
     link, start, deadline = link_of(model), _adopted(model, rule), Deadline(SECONDS)
     problem = link.sample.problem
     with _without_cutoff(model):
         edits, unit = current_edits(model), cutoff_unit(problem)
-        if not unit or edits.objective or not link.formulation.counts_errors:
-            raise InputError("a cutoff needs an objective that counts errors in whole steps: use load_rule")
+        if edits.objective or not (problem.prices or (unit and link.formulation.counts_errors)):
+            raise InputError("a cutoff needs prices, or errors that count in whole steps: use load_rule")
         kept = admitted(model, edits, start) or _handed_over(model, start, edits, deadline).start
     if kept is None:
         raise InputError("the rule breaks a constraint that was added to the model, so it gives no cutoff")
@@ -81,8 +82,8 @@ def add_cutoff(model: Model, rule: Result | Rule) -> None:
         model.del_component("cutoff")
     require_unused(model, "cutoff")
     objective = next(model.component_data_objects(pyo.Objective, active=True)).expr
-    most = round(problem.errors(kept) / unit) - 1
-    model.cutoff = pyo.Constraint(expr=objective / unit <= most, doc=CUTOFF_DOC)
+    most = round(problem.errors(kept) / unit) - 1 if unit else problem.objective(kept) * (1 - CUTOFF_STEP)
+    model.cutoff = pyo.Constraint(expr=objective / (unit or 1) <= most, doc=CUTOFF_DOC)
     raise_warnings(deadline.log)
 
 

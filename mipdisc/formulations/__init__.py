@@ -12,6 +12,7 @@ from mipdisc.formulations.covering import build_covering
 from mipdisc.formulations.gehrlein import build_gehrlein
 from mipdisc.formulations.glen import build_glen
 from mipdisc.formulations.glover import build_glover1
+from mipdisc.formulations.hard_margin import build_hard_margin
 from mipdisc.formulations.kit.edit_reader import declare_valid
 from mipdisc.formulations.lw import build_lw, build_lwtight
 from mipdisc.formulations.oct import build_oct
@@ -30,6 +31,7 @@ __all__ = [
     "build_gehrlein",
     "build_glen",
     "build_glover1",
+    "build_hard_margin",
     "build_lw",
     "build_lwtight",
     "build_oct",

@@ -9,13 +9,17 @@ from mipdisc.result import Result
 
 
 def history(result: Result, *, ax: Axes | None = None) -> Axes:
-    """The best rule's errors and the lower bound, over the time of a run."""
-    moments = [*result.history, (result.seconds, result.errors, result.lower_bound)]
+    """The best rule's errors and the lower bound over the time of a run, or its objective under prices."""
+    is_priced = result.measure != "errors"
+    last = (result.objective, result.objective_bound) if is_priced else (result.errors, result.lower_bound)
+    moments = [*result.history, (result.seconds, *last)]
     times, errors, bounds = np.array(moments, dtype=float).T
     with drawing(ax) as ax:
         ax.fill_between(times, bounds, errors, step="post", color="0.92", linewidth=0)
         _errors_and_bounds(ax, times, errors, bounds, drawstyle="steps-post", markevery=[-1])
         ax.set(xlabel="seconds", xlim=(0, None))
+        if is_priced:
+            ax.set(ylabel="objective")
     return ax
 
 

@@ -48,6 +48,7 @@ def _cuts() -> None:
 # The runs that take longest to compile come first, so that the processes finish together.
 SAMPLE_RUNS: dict[str, Callable[[], object]] = {
     "conflicts": lambda: _fit(60, 8, noise=2, warm_start=False),
+    "margins": lambda: _fit(40, 3, noise=2, formulation="hard_margin"),
     "boxes": lambda: _fit(60, 3, noise=2, integer_weights=3, warm_start=False),
     "whole weights": lambda: _fit(60, 3, integer_weights=3, heuristic_only=True),
     "machine": lambda: _fit(60, 3, classes=3, heuristic_only=True, budget=0.1),

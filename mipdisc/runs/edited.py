@@ -61,7 +61,15 @@ def solve_by_search(
         statement_of(question.problem, edits) if _is_one_plane(question) else None,
     )
     obstacles = statement.left_out if statement else ["it is not a model of one plane"]
-    if not link.formulation.counts_errors and not edits.objective:
+    if question.problem.prices and not edits:
+        choices = Choices(formulation=link.name, solver=SolverChoice("builtin"), files=files)
+        outcome = run_steps(question, plan(question, choices, deadline.remaining), start, deadline)
+        if outcome.rule:
+            load(model, edits, outcome.rule)
+        return replace(outcome, formulation=link.name)
+    if question.problem.prices:
+        obstacles = [f"it takes {link.name} only without edits"]
+    elif not link.formulation.counts_errors and not edits.objective:
         obstacles = [f"the objective of {link.name} is not a count of errors", *obstacles]
     if statement is None or obstacles:
         able = "scip" if features_of(model) else "highs"

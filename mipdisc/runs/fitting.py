@@ -111,6 +111,7 @@ def fit(
     with timed_run(time_limit, progress, jobs) as deadline:
         problem = priced(as_problem(X, y, **problem_options), choices)
         question = Question(problem, family_of(problem, choices), settings)
+        deadline.log.measure = problem.measure
         start = None if is_switch else question.start_from(warm_start, deadline.log)
         if not budget:
             choices = replace(choices, start="given" if start else "none")

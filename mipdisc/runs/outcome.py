@@ -151,6 +151,7 @@ def conclude(problem: Problem, outcome: Outcome, log: RunLog) -> Result:
         seconds=log.elapsed,
         phases=dict(log.phases),
         history=tuple(moment._replace(bound=min(moment.bound, bound)) for moment in log.history),
+        measure=problem.measure,
         warnings=tuple(log.warnings),
         **details,
     )

@@ -70,6 +70,7 @@ def solve(
         client: A Dask client on which the builtin search runs.
         progress: Called with a `Progress` as the run goes.
     """
+    edits = current_edits(model)  # first, since a new objective takes the formulation's prices off the link
     link, files = link_of(model), ProofFiles(None, checkpoint, client)
     settings = Settings(seed=seed, jobs=threads, gap=gap, polish=polish)
     question = Question(link.sample.problem, link.family, settings)
@@ -83,7 +84,7 @@ def solve(
         choice = choice.for_model(model)
         require_ready(choice.adapter, choice.options)
     with timed_run(time_limit, progress, threads) as deadline:
-        start, edits = question.start_from(warm_start, deadline.log), current_edits(model)
+        start, deadline.log.measure = question.start_from(warm_start, deadline.log), question.problem.measure
         if is_builtin:
             outcome = solve_by_search(model, edits, question, start, files, deadline)
         elif (edits.limits or edits.objective) and link.formulation.counts_errors and not edits.alterations:

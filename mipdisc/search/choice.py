@@ -18,6 +18,7 @@ from mipdisc.problem import Problem
 from mipdisc.search.checklists.space import ChecklistSpace, is_checklist_question
 from mipdisc.search.conflicts.blocks import Blocks
 from mipdisc.search.conflicts.space import MAX_NODE_WORK, ConflictSpace, node_work
+from mipdisc.search.margins.space import MarginSpace
 from mipdisc.search.priced.space import PricedSpace
 from mipdisc.search.space import Guide, Space
 from mipdisc.search.state import SearchState
@@ -35,6 +36,8 @@ def tracks_for(state: SearchState, folder: StepFolder, *, certifying: bool) -> l
     """The tracks that can bound this question. If `certifying`, those that a certificate can cover."""
     if state.problem.prices and state.problem.prices.whole_offset:
         return _priced_tracks(state)
+    if state.problem.prices and state.problem.prices.margin:
+        return _margin_tracks(state)
     tracks = (
         _tree_tracks(state, folder) if state.family.depth > 1 else _plane_tracks(state, folder, certifying)
     )
@@ -63,6 +66,22 @@ def _priced_tracks(state: SearchState) -> list[Track]:
         return 1e8 + 500 * rows.points.size if guide.wrong_rows > MANY_WRONG and len(free) else math.inf
 
     return [subsets, Blocks("blocks", state, block_work, lambda: free)]
+
+
+def _margin_tracks(state: SearchState) -> list[Track]:
+    """Every wrong row is charged, so on a large table the blocks' bound on the errors is of use too."""
+    rows = state.rows
+    if not np.ptp(rows.points, axis=0).any():  # the constant rules are the only ones
+        known = Blocks("blocks", state, lambda _: math.inf, lambda: rows)
+        known.bound = state.best
+        return [known]
+    work = partial(conflict_work, len(rows), min(rows.points.shape))
+    make = partial(MarginSpace.of, state.problem, rows, state.scale.unit)
+
+    def block_work(guide: Guide) -> float:
+        return 1e8 + 500 * rows.points.size if work(guide) == math.inf else math.inf
+
+    return [ProofTrack("margins", state, work, make), Blocks("blocks", state, block_work, cache(rows.merged))]
 
 
 def _plane_tracks(state: SearchState, folder: StepFolder, certifying: bool) -> list[Track]:

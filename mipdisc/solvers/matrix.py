@@ -43,8 +43,9 @@ class Matrix:
             (entries.value_, entries.index_, entries.start_), shape=(lp.num_row_, lp.num_col_)
         )
         self.quadratic = sparse.csc_array((lp.num_col_, lp.num_col_))
+        self.hessian: highspy.HighsHessian | None = None
         if highs.getHessianNumNz():
-            self._hessian = hessian = highs.getModel().hessian_
+            self.hessian = hessian = highs.getModel().hessian_
             triangle = sparse.csc_array(
                 (hessian.value_, hessian.index_, hessian.start_), self.quadratic.shape
             )
@@ -158,7 +159,8 @@ class Matrix:
         highs.changeColsBounds(len(held), held, vector[held].round(), vector[held].round())
         highs.changeColsIntegrality(len(vector), everything, np.zeros(len(vector), dtype=np.uint8))
         highs.changeColsCost(len(vector), everything, self.costs)
-        highs.passHessian(self._hessian)
+        assert self.hessian is not None
+        highs.passHessian(self.hessian)
         best = self._run(highs, ends)
         return vector if best is None else best  # HiGHS refuses an objective that is not convex
 

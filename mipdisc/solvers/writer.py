@@ -86,7 +86,7 @@ def write_model(
     cutoff: tuple[float, float] | None,
     readable: bool,
 ) -> Written:
-    """Write a minimising .lp or .mps file. A cutoff (unit, T) is the row: objective <= T - unit."""
+    """Write a minimising .lp or .mps file. A cutoff (unit, most) is the row: objective / unit <= most."""
     _require_algebraic(model)
     kind = path.suffix.lower().removeprefix(".")
     labeler = _Labeler(readable, deadline)
@@ -171,8 +171,8 @@ def _as_handed_over(model: Model, scale: float, cutoff: tuple[float, float] | No
             goal.deactivate()
             model.mipdisc_objective = pyo.Objective(expr=goal.expr / scale)
         if cutoff:
-            unit, threshold = cutoff
-            model.mipdisc_cutoff = pyo.Constraint(expr=goal.expr / unit <= round(threshold / unit) - 1)
+            unit, most = cutoff
+            model.mipdisc_cutoff = pyo.Constraint(expr=goal.expr / unit <= most)
         yield scale
     finally:
         goal.activate()

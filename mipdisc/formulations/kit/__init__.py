@@ -15,6 +15,7 @@ from mipdisc.formulations.kit.algebra import add_common_names, dot, minimise_err
 from mipdisc.formulations.kit.big_m import reach
 from mipdisc.formulations.kit.builder import finish, formulation
 from mipdisc.formulations.kit.link import Link
+from mipdisc.formulations.kit.norms import add_norm, assign_norm, largest_norm, norm_scaling
 from mipdisc.formulations.kit.patterns import add_leaves, add_levels
 from mipdisc.formulations.kit.placement import plane_of
 from mipdisc.formulations.kit.registry import require_number
@@ -30,11 +31,15 @@ __all__ = [
     "add_common_names",
     "add_leaves",
     "add_levels",
+    "add_norm",
+    "assign_norm",
     "conflicts",
     "dot",
     "finish",
     "formulation",
+    "largest_norm",
     "minimise_errors",
+    "norm_scaling",
     "plane_of",
     "reach",
     "require_number",

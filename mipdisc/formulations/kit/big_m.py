@@ -6,6 +6,7 @@ from scipy.spatial.distance import cdist
 from mipdisc.arrays import Floats
 from mipdisc.formulations.kit.sample import Sample
 
+METRICS = {1: "cityblock", 2: "euclidean", np.inf: "chebyshev"}
 PAIR_BUDGET = 3e7  # past this many differences between the classes, bounding boxes stand in for the rows
 LOOSEST_INTEGRALITY = 1e-5  # GLPK's tolerance; the other solvers' are ten times smaller or more
 
@@ -27,7 +28,7 @@ def m_by_row(sample: Sample) -> Floats:
 
 
 def reach(sample: Sample, norm: float) -> Floats:
-    """The largest distance, in the 1-norm or the infinity-norm, from each row to the other class.
+    """The largest distance, in the norm 1, 2 or infinity, from each row to the other class.
 
     With weights of dual norm at most 1, no row lies further than this on the wrong side, once the offset
     is inside the overlap of the classes' scores. Moving it there makes no row wrong.
@@ -42,6 +43,6 @@ def reach(sample: Sample, norm: float) -> Floats:
 def farthest(points: Floats, others: Floats, norm: float) -> Floats:
     """For each point, the largest distance to one of the others or, if they are many, to their box."""
     if points.size * len(others) <= PAIR_BUDGET:
-        return cdist(points, others, "cityblock" if norm == 1 else "chebyshev").max(axis=1)
+        return cdist(points, others, METRICS[norm]).max(axis=1)
     corner = np.maximum(points - others.min(axis=0), others.max(axis=0) - points)
     return np.linalg.norm(corner, ord=norm, axis=1)

@@ -53,7 +53,7 @@ def formulation(name: str, **declared: Any) -> Callable[[Builder], Builder]:
                 link = _link_as(entry, model, options)
                 if cuts:
                     own = cuts_for(link.family)
-                    own.add(model, link, own.find(problem, Deadline()).conflicts, Deadline())
+                    own.add(model, link, own.find(link.sample.problem, Deadline()).conflicts, Deadline())
                 return attach(model, link)
 
         by_name = isinstance(family, str) or not (family or builder.__module__.startswith("mipdisc."))
@@ -100,5 +100,6 @@ def _link_as(entry: Formulation, model: Model, options: Options) -> Link:
                 f"{entry.name} extends a model of another kind of rule than its own: give the builder the "
                 "option depth, and declare the family in @formulation"
             )
-    keeps_scope = entry.counts_errors and not link.name
+    link = link if entry.prices else link.without_prices()
+    keeps_scope = (entry.counts_errors or entry.prices) and not link.name
     return replace(link, name=entry.name, scope=link.scope if keeps_scope else Scope.MODEL)

@@ -1,7 +1,7 @@
 """What ties a plain Pyomo model to its problem."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, SupportsIndex
 
 import pyomo.environ as pyo
@@ -143,6 +143,15 @@ class Link:
     def formulation(self) -> Formulation:
         return formulation_named(self.name)
 
+    def without_prices(self) -> "Link":
+        """The link for a model whose objective may no longer be the one that its prices state."""
+        problem = self.sample.problem
+        if not problem.prices:
+            return self
+        return replace(
+            self, sample=replace(self.sample, problem=problem.restated(prices=None)), scope=Scope.MODEL
+        )
+
     def __deepcopy__(self, _: object) -> "Link":
         return self  # it holds no component, so a clone of the model can share it
 
@@ -204,6 +213,8 @@ def current_edits(model: Model) -> Edits:
             with snapshot.accepting_parameters(model):
                 model.widening = link.widening if needs_width else 0.0
         snapshot.has_new_edits(model)
+    if edits.objective:
+        model.mipdisc_link = link.without_prices()
     return edits
 
 

@@ -84,6 +84,12 @@ class Case:
         return self.variant.name is None or formulation_named(self.variant.name).counts_errors
 
     @property
+    def has_prices(self) -> bool:
+        """Whether the run minimises the formulation's prices, which `constrain` may replace."""
+        name = self.variant.name
+        return bool(name and formulation_named(name).prices and not self.variant.constrain)
+
+    @property
     def rivalry(self) -> tuple[object, ...]:
         """Cases with the same value minimise one objective over one family of rules, on one table."""
         variant = self.variant
@@ -200,7 +206,9 @@ def cases_of(
     for table, seed, variant, label, mode in itertools.product(
         problems, seeds, variants, solvers, warm_modes
     ):
-        if solvers[label].name == "builtin" and variant.constrain:  # it reads the constraints from a model
+        if solvers[label].name == "builtin" and variant.name and formulation_named(variant.name).prices:
+            mode = "cold" if mode == "cold" else "auto"  # the search minimises that formulation's objective
+        elif solvers[label].name == "builtin" and variant.constrain:  # it reads the constraints from a model
             variant, mode = Variant(NO_MODEL, "strong", depth, {"cuts": False}, variant.constrain), "auto"
         elif solvers[label].name == "builtin":  # it has no model, and one way to take a start
             variant, mode = Variant(NO_MODEL, None, depth, {}), "cold" if mode == "cold" else "auto"

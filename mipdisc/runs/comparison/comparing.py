@@ -126,7 +126,9 @@ def _require_workers(workers: int, jobs: int, client: Any) -> None:
 
 def _measure(rivals: list[Case], rows: Mapping[tuple[Any, ...], Row]) -> None:
     add_measures(
-        [rows[case.key] for case in rivals if case.key in rows], counts_errors=rivals[0].counts_errors
+        [rows[case.key] for case in rivals if case.key in rows],
+        counts_errors=rivals[0].counts_errors,
+        has_prices=rivals[0].has_prices,
     )
 
 
@@ -175,6 +177,8 @@ def _print_progress(done: int, total: int, row: Row) -> None:
     parts = [row["status"] + (f" ({row['stop_reason']})" if row["stop_reason"] else "")]
     if row.get("errors") is not None:
         parts.append(f"errors {amount(row['errors'])}, bound {amount(row['lower_bound'])}")
+    if row.get("objective") not in (None, row.get("errors")) and row.get("objective_bound") is not None:
+        parts.append(f"objective {amount(row['objective'])}, bound {amount(row['objective_bound'])}")
     if "seconds" in row:
         parts.append(f"{row['seconds']:.1f} s")
     with suppress(OSError):

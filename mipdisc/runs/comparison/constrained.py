@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from mipdisc.arrays import Ints
 from mipdisc.deadline import Deadline
-from mipdisc.formulations.kit.link import current_edits
+from mipdisc.formulations.kit.link import current_edits, link_of
 from mipdisc.formulations.kit.registry import Options
 from mipdisc.formulations.kit.sample import build_seconds
 from mipdisc.result import Result
@@ -44,6 +44,7 @@ class ConstrainedMip(Mip):
             return Solved(self._unbuilt(seconds, None, deadline))  # the start may break the constraints
         with deadline.log.phase("build"):
             model = self.variant.model(question.problem, options)
+        model.mipdisc_link = link_of(model).without_prices()  # the user's function may change the objective
         return solve_in_rounds(model, start, question.settings, self.solver, deadline, current_edits(model))
 
 

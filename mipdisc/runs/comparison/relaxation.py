@@ -45,6 +45,8 @@ def _relaxed(model: Model, deadline: Deadline) -> float | None:
     highs.silent()
     highs.setOptionValue("time_limit", deadline.remaining)
     highs.passModel(lp)
+    if written.matrix.hessian is not None:
+        highs.passHessian(written.matrix.hessian)
     highs.run()
     if highs.getModelStatus() == highspy.HighsModelStatus.kInfeasible:
         return math.inf

@@ -11,7 +11,7 @@ from mipdisc.clock import processor_seconds
 from mipdisc.errors import InputError
 from mipdisc.interrupts import CTRL_C_TAKEN
 from mipdisc.result import Result
-from mipdisc.runs.comparison.cases import Case
+from mipdisc.runs.comparison.cases import NO_MODEL, Case
 from mipdisc.runs.comparison.constrained import fit_constrained
 from mipdisc.runs.comparison.measures import incumbents_text
 from mipdisc.runs.comparison.records import FAILED, KEY, PHASES, Row
@@ -78,7 +78,7 @@ def _executor(workers: int, client: Any) -> Iterator[Executor]:
 
 
 def _root_of(case: Case) -> float | None:
-    if case.solver.name == "builtin":
+    if case.variant.label == NO_MODEL or case.variant.name is None:
         return None
     with suppress(Exception):  # if the builder fails, the run's own row will say why
         return root_bound(case.problem, case.variant, case.limits["time_limit"])

@@ -1,6 +1,5 @@
 """The conflict search as a space for the driver: all planes with real weights, divided by fixed rows."""
 
-import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,6 +10,7 @@ from mipdisc.deadline import Deadline
 from mipdisc.geometry.frame import Whitening
 from mipdisc.geometry.rows import Rows
 from mipdisc.search.conflicts.cones import UnitRows, unit_rows
+from mipdisc.search.conflicts.forecast import sampled_forecast
 from mipdisc.search.conflicts.recording import sides_of, signed_names
 from mipdisc.search.conflicts.subtrees import Subtree, search_subtrees
 from mipdisc.search.conflicts.table import Sides, Table, lay_out_cone
@@ -18,7 +18,6 @@ from mipdisc.search.conflicts.workspace import Workspace, workspace_for
 from mipdisc.search.space import Forecast, Guide, Json, Report, Space, Task
 
 MAX_NODE_WORK = 2e9  # the `node_work` at which one node takes about a second
-MOST_SAMPLED = 100  # open nodes from which a forecast starts
 
 
 def node_work(rows: int, features: int, wrong_rows: int) -> float:
@@ -106,28 +105,14 @@ class ConflictSpace(Space[Subtree]):
         return [Subtree(np.append(sides_of(literals, self.names), hard), root.point) for literals in saved]
 
     def forecast(self, task: Task, spent: float, deadline: Deadline) -> Forecast:
-        """Stratified sampling of the search tree (Chen, 1992).
+        memory = workspace_for(self.table)
 
-        A stratum holds the nodes that have the same number of rows fixed right, and a similar gap to the
-        cutoff. Their subtrees are of similar size, so one random node is expanded for the whole stratum.
-        """
-        rng, memory = np.random.default_rng(int(spent)), workspace_for(self.table)
-        chosen = rng.permutation(len(task.nodes))[:MOST_SAMPLED]
-        sampled = [(len(task.nodes) / len(chosen), task.nodes[i]) for i in chosen]
-        strata: dict[tuple[int, int], tuple[float, list[Subtree]]] = {}
-        work = cost = 0.0
-        while sampled and cost <= task.work and not deadline.expired:
-            count, subtree = sampled.pop()  # `count` is the number of nodes that this one stands for
+        def expand(subtree: Subtree) -> tuple[float, list[Subtree]]:
             descent = search_subtrees(
                 self.table, memory, [subtree], cutoff=task.cutoff, work=1.0, stop=task.stop
             )
-            work, cost = work + count * descent.work, cost + descent.work
-            if children := descent.open:
-                gap = max(task.cutoff - children[0].bound, 1.0)
-                level = int((children[0].sides > 0).sum()), -int(8 * math.log(gap))
-                others, kept = strata.get(level, (0.0, []))
-                strata[level] = others + count, children if rng.random() * (others + count) <= count else kept
-            if strata and not sampled:
-                count, children = strata.pop(min(strata))
-                sampled = [(count, child) for child in children]
-        return Forecast(work, error=2.0, is_complete=not sampled, cost=cost)
+            return descent.work, descent.open
+
+        return sampled_forecast(
+            task, spent, deadline, expand, lambda node: (node.sides, task.cutoff - node.bound)
+        )

@@ -16,13 +16,18 @@ from mipdisc.geometry.margin import usable_features
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 from mipdisc.search.covering import root_cover
+from mipdisc.search.margins.cuts import root_conflicts
 
 
 class PlaneCuts(Cuts):
     """Each plane gives up a row of each conflict."""
 
     def find(self, problem: Problem, deadline: Deadline, guide: Rule | None = None) -> RootCuts:
-        conflicts, bound = root_cover(problem, deadline, guide)
+        if problem.prices and problem.prices.margin:
+            conflicts, bound = root_conflicts(problem, deadline, guide)
+            return RootCuts(conflicts, Bound(bound))
+        conflicts, bound = root_cover(problem.restated(prices=None), deadline.unlogged(), guide)
+        bound *= problem.prices.per_row if problem.prices else 1.0
         if self.family.depth > 1:  # the cover's bound holds for one plane only
             return RootCuts(conflicts, Bound(self.family.least_errors(problem)))
         return RootCuts(conflicts, Bound(bound, tolerance=0.0))

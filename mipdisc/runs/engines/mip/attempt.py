@@ -17,7 +17,7 @@ from mipdisc.formulations.kit.link import link_of
 from mipdisc.result import ModelSize
 from mipdisc.rule import Rule
 from mipdisc.runs.engines.mip.claims import big_m_holds, false_claim, not_believed, scale_trouble
-from mipdisc.runs.engines.mip.handover import Handover, hand_over
+from mipdisc.runs.engines.mip.handover import CUTOFF_STEP, Handover, hand_over
 from mipdisc.runs.engines.mip.starts import admitted, reader_of
 from mipdisc.runs.outcome import Ending, Outcome, StopReason
 from mipdisc.runs.question import Settings, SolverChoice
@@ -50,8 +50,10 @@ class Attempt:
         has_risen = link.margin.fallback is not None and model.margin.value != link.margin.size
         scope = link.scope if big_m_holds(link, edits) and not has_risen else Scope.MODEL
         bound = Bound(scope=scope, doubts=() if scope is Scope.MODEL else self._doubts())
-        # Each row's binary can be off by the solver's tolerance.
-        self.tolerance = solver.adapter.tolerance * float(self.problem.weights.sum())
+        # Each row's binary can be off by the solver's tolerance. Under prices that only lowers the bound.
+        self.tolerance = solver.adapter.tolerance * (
+            1.0 if self.problem.prices else float(self.problem.weights.sum())
+        )
         self.outcome = Outcome(
             rule=None, ending=Ending.STOPPED, bound=bound, solver=solver.adapter.name, formulation=link.name
         )
@@ -172,13 +174,15 @@ class Attempt:
             and (values := self.given.written.matrix.rounded(raw))
         ):
             # The LP that the matrix allows would hold up the reading of the solver's log.
-            self._offer(replace(self.reader, matrix=None).rule(values, self.deadline, polished=True))
+            reader = replace(self.reader, matrix=None)
+            self._offer(reader.rule(values, self.deadline, polished=self.link.formulation.counts_errors))
 
     @property
     def _solution_decides(self) -> bool:
         """Whether the objective depends on more than the wrong rows, so that we cannot compare rules."""
         objective = self.edits.objective
-        return not self.link.formulation.counts_errors or bool(objective and not objective.terms.only_wrong)
+        is_known = self.link.formulation.counts_errors or self.problem.prices
+        return not is_known or bool(objective and not objective.terms.only_wrong)
 
     def _take_solution(self, answer: Answer) -> None:
         written = self.given.written
@@ -203,6 +207,9 @@ class Attempt:
             self._prefer_start(objective)
         else:
             self._offer(rule)
+        if self.settings.polish and problem.prices and problem.prices.margin:
+            for mended in self.reader.on_margin(values):
+                self._offer(mended)
         if not counts_errors:
             return
         if self.edits.objective:
@@ -239,7 +246,10 @@ class Attempt:
             outcome.bound = self._closed_bound(answer)
         elif ending is Termination.INFEASIBLE and threshold is not None:
             outcome.model_bound, outcome.bound = threshold, self._closed_at(threshold)
-            closed = outcome.rule is None or closes(threshold, self.problem.errors(outcome.rule))
+            closed = outcome.rule is None or closes(
+                threshold * (1 + 2 * CUTOFF_STEP * bool(self.problem.prices)),
+                self.problem.objective(outcome.rule),
+            )
             outcome.ending, outcome.stop_reason = (
                 (Ending.OPTIMAL_FOR_MODEL, None) if closed else (Ending.STOPPED, StopReason.GAP)
             )
@@ -286,6 +296,8 @@ class Attempt:
         written = self.given.written
         exact = self.outcome.model_objective or 0.0
         claimed = written.matrix.objective(answer.values or {}) * written.scale
+        if self.problem.prices:
+            return self._closed_at(min(exact, claimed))
         return self._closed_at(exact) if exact - claimed <= self.tolerance else self._stopped_at(claimed)
 
     def _closed_at(self, optimum: float) -> Bound:

@@ -33,6 +33,8 @@ def big_m_holds(link: Link, edits: Edits) -> bool:
     the model has a coordinate for each feature. The others need a model that can widen its big-M.
     """
     problem, terms = link.sample.problem, [limit.terms for limit in edits.limits]
+    if problem.prices and edits:  # such a model's big-M comes from a solution, which an edit may exclude
+        return False
     if edits.objective or edits.alterations or any(t.is_internal or not t.is_linear for t in terms):
         return False
     own_plane = problem.constraints.plane

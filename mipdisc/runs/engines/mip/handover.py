@@ -16,6 +16,7 @@ from mipdisc.runs.engines.mip.repair import repaired_start
 from mipdisc.runs.engines.mip.starts import admitted, solution_for
 from mipdisc.solvers.writer import Written, write_model
 
+CUTOFF_STEP = 5e-7  # under prices, a cutoff asks for an objective that is lower by this share
 CUTOFF_RANGE = 1e4  # past this ratio of the largest cost to the unit, tolerances swallow the cutoff's step
 
 
@@ -61,19 +62,24 @@ def hand_over(
     wants_cutoff = warm_mode == "cutoff" or (
         warm_mode == "auto" and link.formulation.for_proofs and not exporting
     )
-    if start and warm_mode == "cutoff" and not unit:
+    takes_cutoff = bool(unit) or (wants_cutoff and has_linear_prices(problem))
+    if start and warm_mode == "cutoff" and not takes_cutoff:
         deadline.log.warn(
-            "A cutoff needs an objective that counts errors in whole steps, so the solver gets the rule as "
-            "a MIP start instead."
+            "A cutoff needs an objective that counts errors in whole steps, or one with linear prices, so "
+            "the solver gets the rule as a MIP start instead."
         )
 
     def write(rule: Rule | None) -> tuple[Written, float | None]:
-        cutoff = None
+        cutoff = threshold = None
         if rule and unit:
-            cutoff = unit, unit * math.ceil(problem.errors(rule) / unit * (1 - gap) - 1e-6)
+            steps = math.ceil(problem.errors(rule) / unit * (1 - gap) - 1e-6)
+            cutoff, threshold = (unit, steps - 1.0), unit * steps
+        elif rule and takes_cutoff:
+            threshold = problem.objective(rule) * (1 - max(gap, CUTOFF_STEP))
+            cutoff = 1.0, threshold
         with added_rows_rescaled(model):
             written = write_model(model, path, deadline, scale=scale, cutoff=cutoff, readable=exporting)
-        return written, cutoff[1] if cutoff else None
+        return written, threshold
 
     kept = [admitted(model, edits, each) for each in (start, spare) if each]
     rule = written_for = edits.best(problem, *kept)
@@ -81,14 +87,20 @@ def hand_over(
     if not all(kept):
         rule = repaired_start(model, written, edits, start, spare, deadline)
     values = solution_for(model, written, edits, rule, deadline) if rule else None
-    if values and not link.formulation.counts_errors:  # the objective is of these values, so the rule is too
+    if values and not (link.formulation.counts_errors or problem.prices):
+        # Only the model knows the objective. It is that of these values, so the rule must be theirs too.
         rule = written.readout.rule(problem, values)
     is_due = (threshold is None or rule is not written_for) and (wants_cutoff or not (values or exporting))
-    if rule and unit and is_due:
+    if rule and takes_cutoff and is_due:
         written, threshold = write(rule)
         values = solution_for(model, written, edits, rule, deadline) if values else None
     mode = "cutoff" if threshold is not None else "start" if values else None
     return Handover(written, rule, values, mode, threshold)
+
+
+def has_linear_prices(problem: Problem) -> bool:
+    """Whether the objective has prices and no squares, so that a cutoff is a linear row."""
+    return problem.prices is not None and problem.prices.per_square is None
 
 
 def _objective_scale(problem: Problem) -> float:

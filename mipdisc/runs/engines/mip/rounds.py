@@ -46,7 +46,7 @@ def solve_in_rounds(
     link, log, warning, is_false = link_of(model), deadline.log, None, False
     problem, has_own_objective = (
         link.sample.problem,
-        bool(edits.objective or not link.formulation.counts_errors),
+        bool(edits.objective or not (link.formulation.counts_errors or link.sample.problem.prices)),
     )
     rule = edits.best(problem, *(admitted(model, edits, each) for each in (start, spare)))
     outcome = Outcome(rule=rule, ending=Ending.STOPPED, solver=solver.adapter.name, formulation=link.name)

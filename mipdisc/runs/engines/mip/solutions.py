@@ -18,6 +18,7 @@ from mipdisc.formulations.kit.readout import Readout
 from mipdisc.formulations.kit.side_constraints import gaining_rows_of
 from mipdisc.formulations.kit.statement import statement_of
 from mipdisc.geometry.margin import widest_plane
+from mipdisc.geometry.margin_frame import MarginFrame, margin_rule, onto_margin
 from mipdisc.geometry.polish import without_idle_planes
 from mipdisc.problem import Problem
 from mipdisc.solvers.matrix import Matrix
@@ -57,6 +58,18 @@ class SolutionReader:
         if rule is None and (wide := self.widened(pattern, seconds_for_lp(deadline))):
             rule = self._polished(wide[1], deadline) or wide[0]
         return edits.best(problem, rule, raw)
+
+    def on_margin(self, values: Values) -> list[Any]:
+        """Rules that give the rows which a hard-margin solution keeps a signed score of 1 in full.
+
+        A solver leaves those rows short of the margin by its tolerance, and a recount would charge for them.
+        One rule is the solver's plane, lengthened. The other is the SVM on those rows, if the edits allow it.
+        """
+        (level,), frame = self.readout.levels(self.problem, values), MarginFrame.of(self.problem)
+        kept = level.held[frame.table.source]
+        planes = onto_margin(frame.table, level.weights, kept), frame.least_norm(kept)
+        rules = [margin_rule(self.problem, *plane) for plane in planes]
+        return [rule for rule in rules if not self.edits.limits or self.if_kept(rule, values)]
 
     def if_kept(self, rule: Any, values: Values, tolerance: float = ROUNDING) -> Any:
         """The rule if it keeps the user's limits when its wrong rows are recounted, and else None."""

@@ -1,0 +1,164 @@
+"""The heuristic for the hard-margin SVM: variable neighbourhood search over the direction and the norm.
+
+Near a plane with weights w, asking for a signed score of 1 is the same as moving every row towards the other
+class by w / |w|^2 and asking only for the right side. So the vertex walk, on rows that are moved in that way,
+finds a good direction for one norm. Annealing over the kept rows (`margin_flips.py`) then finds the best
+planes nearby, whatever their norm.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from mipdisc.arrays import Floats
+from mipdisc.families import Family
+from mipdisc.geometry.least_norm import cost_of, empty_support
+from mipdisc.geometry.margin_frame import MarginFrame, margin_rule
+from mipdisc.geometry.sweep import best_offset
+from mipdisc.heuristics.effort import Effort, Offer, Search
+from mipdisc.heuristics.margin_flips import flip
+from mipdisc.heuristics.plane import improve, quick_plane
+from mipdisc.heuristics.subproblem import Subproblem
+from mipdisc.problem import Problem
+from mipdisc.rule import Rule
+
+ROUNDS = 12  # at the full budget
+FLIPS = 200  # in a round, times the square of the dimension
+ROUND_WORK = 6e8  # the most that a round's flips may take, in about nanoseconds
+HEAT = 0.8  # the temperature at which flips begin, in prices of a row
+BATCH_WORK = 2e7  # of the flips between two looks at the clock
+
+
+class Priced(NamedTuple):
+    objective: float
+    plane: Floats
+
+
+class MovedWalk:
+    """The vertex walk on a frame's rows, in coordinates in which they spread alike in every direction."""
+
+    def __init__(self, frame: MarginFrame) -> None:
+        self.frame, self.signs = frame, frame.signs
+        sizes, axes = frame.principal_axes()
+        kept = sizes > 1e-9 * sizes[0]
+        self.forward, self.backward = axes[kept].T / sizes[kept], axes[kept] * sizes[kept, None]
+        self.points = frame.points @ self.forward
+        self.thresholds = np.random.default_rng(0).uniform(1, 2, len(self.points))
+
+    def fresh(self, weights: Floats, effort: Effort) -> Floats:
+        """The direction of a plane with few errors under these weights of the rows, whatever its margin."""
+        return self.forward @ quick_plane(self._subproblem(self.points, weights), effort).point[:-1]
+
+    def walked(self, w: Floats, steps: int, effort: Effort) -> Floats:
+        """A better direction for about the norm of w."""
+        table, spread = self.frame.table, float(np.linalg.norm(self.backward @ w))
+        if effort.expired or not spread:
+            return w
+        w = w / min(spread, 1.0)  # a margin wider than the rows' spread would move them past each other
+        tangent = w if self.frame.rows.norm == 2 else np.clip(w * (4 / np.abs(w).max()), -1, 1)
+        moved = self.points - np.outer(self.signs, tangent @ self.forward / (tangent @ w))
+        start = self.backward @ w
+        point = np.append(start, best_offset(moved @ start, table.positive, table.weights)[0])
+        found = (
+            self.forward @ improve(self._subproblem(moved, table.weights), point, steps, effort).point[:-1]
+        )
+        # On the moved rows a plane can also win by turning right round, which the real rows do not reward.
+        return found if tangent @ found > 0 else w
+
+    def _subproblem(self, points: Floats, weights: Floats) -> Subproblem:
+        rows = self.signs[:, None] * np.column_stack([points, -np.ones(len(points))])
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+        lift = -np.eye(rows.shape[1])[-1]
+        return Subproblem(rows, weights, self.frame.table.positive, self.thresholds, lift, rows[:0])
+
+
+def margin_search(
+    problem: Problem, family: Family, start: Rule | None, effort: Effort, offer: Offer
+) -> Search:
+    frame = MarginFrame.of(problem)
+    return partial(_rules, problem, MovedWalk(frame), start) if frame.features.any() else lambda _: iter(())
+
+
+def _rules(problem: Problem, walker: MovedWalk, start: Rule | None, effort: Effort) -> Iterator[Rule]:
+    least = math.inf
+    for found in _rounds(problem, walker, start, effort):
+        if found.objective < least:
+            least = found.objective
+            yield margin_rule(problem, *walker.frame.in_users_units(found.plane))
+
+
+def _rounds(problem: Problem, walker: MovedWalk, start: Rule | None, effort: Effort) -> Iterator[Priced]:
+    """The rounds take turns: walk from a new direction, flip from the best plane, and walk from it."""
+    frame, rng, share = walker.frame, effort.rng, min(1.0, 3 * effort.budget)
+    d, weights = len(frame.centre) + 1, frame.table.weights
+    steps, flips = 1 + int(share * min(40 * d * d, 4_000)), 1 + int(share * FLIPS * d * d)
+    best = Priced(math.inf, np.zeros(d))
+    if start and start.planes:
+        best = _flipped(frame, frame.plane(*frame.from_users(problem.plane_of(start))), 0, effort)
+        yield best
+    for turn in range(1 + math.ceil(ROUNDS * effort.budget)):
+        found = best
+        if turn % 3 == 0:
+            found = _scaled(
+                frame, walker.fresh(weights * rng.exponential(size=len(weights)) ** (turn > 0), effort)
+            )
+            yield found
+        for stretch in (2 ** rng.uniform(-0.5, 1), 1.0) if turn % 3 != 1 else ():
+            found = _scaled(frame, walker.walked(stretch * found.plane[:-1], steps, effort))
+            yield found
+        if effort.expired:
+            return
+        best = min(_flipped(frame, found.plane, flips, effort, share * ROUND_WORK), best, key=_objective)
+        yield best
+
+
+def _objective(found: Priced) -> float:
+    return found.objective
+
+
+def _scaled(frame: MarginFrame, direction: Floats) -> Priced:
+    """The best of many multiples of a direction, each with its best offset."""
+    rows, signs, positive = frame.rows, frame.signs, frame.table.positive
+    scores = frame.points @ direction
+    if not (np.isfinite(scores).all() and np.ptp(scores) > 0):
+        direction = np.eye(len(direction))[0]
+        scores = frame.points[:, 0]
+
+    def priced(factor: float) -> Priced:
+        offset, lost = best_offset(factor * scores - signs, positive, rows.costs)
+        plane = frame.plane(factor * direction, offset)
+        return Priced(cost_of(rows, plane) + lost, plane)
+
+    factor = 4 / np.ptp(scores)
+    best, best_factor = priced(factor), factor
+    while (
+        cost_of(rows, np.append(2 * factor * direction, 0.0)) < best.objective and factor < 1e9 * best_factor
+    ):
+        factor *= 2
+        if (found := priced(factor)).objective < best.objective:
+            best, best_factor = found, factor
+    return min(best, priced(0.7 * best_factor), priced(1.4 * best_factor), key=_objective)
+
+
+def _flipped(frame: MarginFrame, plane: Floats, flips: int, effort: Effort, most_work: float = 1.0) -> Priced:
+    """The best plane of one annealing, which cools as it uses up its flips or its work."""
+    rows, rng = frame.rows, effort.rng
+    support, trial = empty_support(rows), empty_support(rows)
+    lists, urgency = np.empty((2, len(rows.costs)), np.int32), 1 / rows.lengths
+    heat = float(np.median(rows.costs)) * HEAT * rng.uniform(0.5, 1.5)
+    best, done, work, batch = Priced(math.inf, plane), 0, 0.0, min(flips, 8)
+    support.plane[:] = plane
+    while True:
+        found, cooled = np.empty(len(plane)), max(done / max(flips, 1), work / most_work)
+        temperatures = np.full(batch, heat * 0.25**cooled)
+        objective, spent = flip(
+            rows, support, trial, lists, urgency, found, temperatures, rng.random((batch, 3))
+        )
+        best = min(best, Priced(objective, found), key=_objective)
+        done, work = done + batch, work + spent
+        if done >= flips or work >= most_work or effort.expired:
+            return best
+        batch = 1 + int(min(flips / 8, min(BATCH_WORK, most_work / 8) * done / work))
