@@ -12,6 +12,7 @@ nav:
       - choosing.md
   - Guides for researchers:
       - pyomo.md
+      - objectives.md
       - export.md
       - compare.md
       - solvers.md
@@ -50,6 +51,7 @@ nav:
       - benchmarks/search.md
       - benchmarks/heuristics.md
       - benchmarks/ramp.md
+      - benchmarks/objectives.md
       - benchmarks/classes.md
       - benchmarks/cards.md
       - benchmarks/disparity.md

@@ -1,8 +1,9 @@
-"""The hard-margin SVM on Brooks's instances, beside the values of Santana, Serrano, Schiffer and Vidal (2022).
+"""The hard-margin SVM on Brooks's instances, beside the published values.
 
-FOLDER holds each table as NAME.csv.gz, with its class in the column `label`. It also holds `published.csv`, with
-the columns table, rows, features, C, best and bound. Each cap is in processor seconds, so that a busy machine
-changes no result. A case that one cap does not prove is run again from nothing with the next.
+Those values are of Santana, Serrano, Schiffer and Vidal (2022). FOLDER holds each table as NAME.csv.gz, with
+its class in the column `label`. It also holds `published.csv`, with the columns table, rows, features, C,
+best and bound. Each cap is in processor seconds, so that a busy machine changes no result. A case that one
+cap does not prove is run again from nothing with the next.
 """
 
 import argparse
@@ -20,8 +21,8 @@ import mipdisc
 from benchmarks.common import RESULTS, Ledger, geometric_mean, markdown
 from mipdisc import clock
 
-# The published values have the tolerances of a MIP solver: a case counts as closed at this relative gap, and a
-# value may be this much below that of any real plane.
+# The published values have the tolerances of a MIP solver: a case counts as closed at this relative gap, and
+# a value may be this much below that of any real plane.
 TOLERANCE = 1e-4
 
 
@@ -49,7 +50,13 @@ def solved(folder: Path, name: str, C: float, cap: float, solver: str = "builtin
     objective = float(plane[:-1] @ plane[:-1] / 2 + C * np.count_nonzero(scores < 1 - 1e-9))
     assert np.isclose(objective, result.objective or 0.0, rtol=1e-9), (name, C)
     is_proved = result.status in ("optimal", "optimal_for_model")
-    return {"ours": objective, "our_bound": result.objective_bound, "proved": is_proved, "used": seconds, "cap": cap}
+    return {
+        "ours": objective,
+        "our_bound": result.objective_bound,
+        "proved": is_proved,
+        "used": seconds,
+        "cap": cap,
+    }
 
 
 def measured(folder: Path, cases: pd.DataFrame, caps: list[float], ledger: Ledger) -> pd.DataFrame:
@@ -86,7 +93,16 @@ def report(runs: pd.DataFrame) -> None:
 
 def _line(run: dict[str, Any]) -> list[object]:
     best, bound, ours, our_bound = (f"{run[name]:,.2f}" for name in ("best", "bound", "ours", "our_bound"))
-    return [run["table"], run["features"], run["C"], best, bound, ours, "proved" if run["proved"] else our_bound, run["used"]]
+    return [
+        run["table"],
+        run["features"],
+        run["C"],
+        best,
+        bound,
+        ours,
+        "proved" if run["proved"] else our_bound,
+        run["used"],
+    ]
 
 
 def against_scip(folder: Path, runs: pd.DataFrame, cap: float, ledger: Ledger) -> None:
@@ -94,7 +110,9 @@ def against_scip(folder: Path, runs: pd.DataFrame, cap: float, ledger: Ledger) -
     lines = []
     for run in runs[runs.proved].to_dict("records"):
         scip = ledger.measure(solved, folder, run["table"], run["C"], cap, "scip")
-        lines.append([run["table"], run["C"], run["used"], scip["used"], scip["proved"], scip["used"] / run["used"]])
+        lines.append(
+            [run["table"], run["C"], run["used"], scip["used"], scip["proved"], scip["used"] / run["used"]]
+        )
     print(markdown(["Table", "C", "Ours", "SCIP", "SCIP closed it", "Ratio"], lines))
     print(f"\nThe geometric mean of the ratios is {geometric_mean(line[-1] for line in lines):.0f}.")
 
@@ -108,7 +126,10 @@ def main() -> None:
     parser.add_argument("--scip", type=float, help="also run SCIP, for this many seconds of wall time")
     parser.add_argument("--ledger", type=Path, default=RESULTS / "hard_margin.json")
     arguments = parser.parse_args()
-    cases, ledger = pd.read_csv(arguments.folder / "published.csv").query(arguments.only), Ledger(arguments.ledger)
+    cases, ledger = (
+        pd.read_csv(arguments.folder / "published.csv").query(arguments.only),
+        Ledger(arguments.ledger),
+    )
     cases = cases.sample(arguments.sample, random_state=0).sort_index() if arguments.sample else cases
     mipdisc.fit(*mipdisc.datasets.ndc(100, 3, 0), formulation="hard_margin")  # which loads the kernels
     with on_processor_time():

@@ -18,7 +18,9 @@ def measure(name: str, folds: int, seed: int) -> list[float]:
     X, y, right, ties = problem.X, problem.classes, np.zeros(1 + len(PRICES)), 0
     for train, test in StratifiedKFold(folds, shuffle=True, random_state=seed).split(X, y):
         results = [mipdisc.fit(X[train], y[train])]
-        results += [mipdisc.fit(X[train], y[train], formulation="hard_margin", model_options={"C": C}) for C in PRICES]
+        results += [
+            mipdisc.fit(X[train], y[train], formulation="hard_margin", model_options={"C": C}) for C in PRICES
+        ]
         right += [np.sum(result.rule.predict(X[test]) == y[test]) for result in results]
         ties += results[1].errors == results[0].errors
     return [*(100 * right / len(y)), ties]
@@ -36,7 +38,9 @@ def main() -> None:
     values = np.array(list(scores.values()))
     for column in (1, 2):
         gains = values[:, column] - values[:, 0]
-        print(f"Gain of {headers[column + 1]}: {gains.mean():+.2f} ± {gains.std(ddof=1) / len(gains) ** 0.5:.2f}")
+        print(
+            f"Gain, {headers[column + 1]}: {gains.mean():+.2f} ± {gains.std(ddof=1) / len(gains) ** 0.5:.2f}"
+        )
 
 
 if __name__ == "__main__":

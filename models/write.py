@@ -23,10 +23,12 @@ def three_classes() -> tuple[pd.DataFrame, pd.Series]:
 
 def write_all(folder: Path) -> None:
     problem, classes = mipdisc.Problem(*example(), positive="sick"), mipdisc.Problem(*three_classes())
+    mipdisc.export(mipdisc.build(problem, "hard_margin", C=4), folder / "hard_margin_2.lp")
     for suffix in (".lp", ".mps"):
         for name, depth in DEPTHS.items():
             mipdisc.export(mipdisc.build(problem, name, depth=depth), folder / f"{name}{suffix}")
         mipdisc.export(mipdisc.build(problem, depth=2), folder / f"strong_tree{suffix}")
+        mipdisc.export(mipdisc.build(problem, "hard_margin", C=4, norm=1), folder / f"hard_margin{suffix}")
         mipdisc.export(mipdisc.build(classes, "gehrlein"), folder / f"gehrlein{suffix}")
         mipdisc.export(mipdisc.build(classes, "oct", depth=2), folder / f"oct{suffix}")
 

@@ -134,7 +134,7 @@ class ModelFlags:
         flag(
             "NAME",
             "Solve this model on a MIP solver: strong, covering, lw, lwtight, glover1, sps, glen, gehrlein, "
-            "oct, ramp or rlp.",
+            "oct, ramp or rlp. hard_margin is solved by the builtin search unless you name a solver.",
         ),
     ] = None
     depth: Annotated[int, flag("D", "The number of planes in the rule, or of levels in an oblique tree.")] = 1
@@ -149,7 +149,7 @@ class ModelFlags:
             "have them.",
         ),
     ] = None
-    big_m: Annotated[float | None, flag("M", "The big-M of glover1 and sps.")] = None
+    big_m: Annotated[float | None, flag("M", "The big-M of glover1, sps and hard_margin.")] = None
     normalisation: Annotated[
         float | None, flag("C", "In glover1 and sps, the size of C, the constant to which the weights sum.")
     ] = None
@@ -180,6 +180,15 @@ class ModelFlags:
     split_price: Annotated[
         float | None, flag("ERRORS", "The errors that a split of an oblique tree must save to be kept.")
     ] = None
+    row_price: Annotated[
+        float | None,
+        flag("C", "In hard_margin and ramp, the price of a row's loss against that of the norm."),
+    ] = None
+    norm: Annotated[int | None, flag("1|2", "The norm of the weights in hard_margin and ramp.")] = None
+    own_units: Annotated[
+        bool,
+        switch("--own-units", "Measure that norm in the table's units, and do not standardise the features."),
+    ] = False
 
 
 @dataclass(frozen=True)

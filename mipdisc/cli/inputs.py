@@ -151,6 +151,9 @@ def model_options(model: ModelFlags, labels: Collection[Label]) -> dict[str, Any
         "face": model.face,
         "min_leaf": model.min_leaf,
         "split_price": model.split_price,
+        "C": model.row_price,
+        "norm": model.norm,
+        "standardise": False if model.own_units else None,
     }
     return {name: value for name, value in options.items() if value is not None}
 

@@ -20,7 +20,7 @@ from mipdisc.geometry.margin_frame import MarginFrame, margin_rule
 from mipdisc.geometry.sweep import best_offset
 from mipdisc.heuristics.effort import Effort, Offer, Search
 from mipdisc.heuristics.margin_flips import flip
-from mipdisc.heuristics.plane import improve, quick_plane
+from mipdisc.heuristics.plane import improve, plane_vns, quick_plane
 from mipdisc.heuristics.subproblem import Subproblem
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
@@ -51,6 +51,11 @@ class MovedWalk:
     def fresh(self, weights: Floats, effort: Effort) -> Floats:
         """The direction of a plane with few errors under these weights of the rows, whatever its margin."""
         return self.forward @ quick_plane(self._subproblem(self.points, weights), effort).point[:-1]
+
+    def fewest_errors(self, effort: Effort) -> Floats:
+        """The direction that the heuristic for errors finds. Far outliers seldom mislead that one."""
+        *_, found = plane_vns(self._subproblem(self.points, self.frame.table.weights), effort)
+        return self.forward @ found.point[:-1]
 
     def walked(self, w: Floats, steps: int, effort: Effort) -> Floats:
         """A better direction for about the norm of w."""
@@ -102,9 +107,12 @@ def _rounds(problem: Problem, walker: MovedWalk, start: Rule | None, effort: Eff
     for turn in range(1 + math.ceil(ROUNDS * effort.budget)):
         found = best
         if turn % 3 == 0:
-            found = _scaled(
-                frame, walker.fresh(weights * rng.exponential(size=len(weights)) ** (turn > 0), effort)
-            )
+            noisy = weights * rng.exponential(size=len(weights)) ** (turn > 0)
+            # Far rows with the wrong label can turn a plane round, so one start gives them less weight.
+            damped = noisy * np.minimum(1.0, np.median(frame.rows.lengths) / frame.rows.lengths) ** 8
+            directions = [walker.fresh(noisy, effort), walker.fresh(damped, effort)]
+            directions += [] if turn else [walker.fewest_errors(effort.with_budget(effort.budget / 4))]
+            found = min((_scaled(frame, direction) for direction in directions), key=_objective)
             yield found
         for stretch in (2 ** rng.uniform(-0.5, 1), 1.0) if turn % 3 != 1 else ():
             found = _scaled(frame, walker.walked(stretch * found.plane[:-1], steps, effort))

@@ -1,4 +1,4 @@
-"""The hard-margin SVM through `fit`, against enumeration: every pattern of kept rows, each with its own SVM."""
+"""The hard-margin SVM through `fit`, against the SVM on every pattern of kept rows."""
 
 import itertools
 import json
@@ -40,7 +40,11 @@ def tiny_table(seed):
     """Every second table is on a grid, so it has ties, and equal rows of the same and of opposite classes."""
     rng = np.random.default_rng(seed)
     shape = rng.integers(6, 11), rng.integers(1, 5)
-    X = rng.integers(-1, 2, shape) * 1.0 if seed % 2 else rng.normal(size=shape) * rng.choice([0.3, 1, 5], shape[1])
+    X = (
+        rng.integers(-1, 2, shape) * 1.0
+        if seed % 2
+        else rng.normal(size=shape) * rng.choice([0.3, 1, 5], shape[1])
+    )
     weights = [None, rng.integers(1, 4, len(X)), rng.uniform(0.2, 3, len(X))][seed % 3]
     return Problem(X, rng.permutation(len(X)) % 2, sample_weight=weights), rng.choice([0.3, 2, 20, 1000])
 
@@ -142,10 +146,18 @@ def test_every_report_speaks_of_the_objective():
     result = fit(problem, 3, progress=reports.append)
     saved = json.loads(json.dumps(result.to_dict()))
     assert saved["objective"] == pytest.approx(recounted(problem, Rule.from_dict(saved["rule"]), 3, 2))
-    assert (saved["formulation"], saved["solver"], saved["measure"]) == ("hard_margin", "builtin", "objective")
+    assert (saved["formulation"], saved["solver"], saved["measure"]) == (
+        "hard_margin",
+        "builtin",
+        "objective",
+    )
     assert f"objective    {result.objective:.10g}, bound {result.objective_bound:.10g}" in str(result)
     last = reports[-1]
-    assert (last.measure, last.incumbent, last.bound) == ("objective", result.objective, result.objective_bound)
+    assert (last.measure, last.incumbent, last.bound) == (
+        "objective",
+        result.objective,
+        result.objective_bound,
+    )
 
 
 @pytest.mark.parametrize(

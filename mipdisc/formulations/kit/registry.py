@@ -143,7 +143,7 @@ def build(
     Args:
         problem: The table, its weights and its side constraints.
         formulation: "strong", "lw", "lwtight", "glover1", "sps", "glen", "rlp", "ramp", "gehrlein", "oct",
-            "covering", or one that you registered with `mipdisc.formulations.kit`.
+            "hard_margin", "covering", or one that you registered with `mipdisc.formulations.kit`.
         depth: The number of planes, or of an oblique tree's levels. By default it is the builder's
             own, which is 1 for all of ours.
         **options: Those of the builder in `mipdisc.formulations`, such as `margin` and `cuts`.

@@ -17,7 +17,8 @@ LONGEST_BOUND = 60.0  # seconds for a search before a model, which it must not h
 def plane_steps(request: Request) -> list[Step]:
     """For one plane or an SPS tree. A formulation that has prices is searched, unless a model is needed."""
     choices = request.choices
-    if request.problem.prices and not (choices.asks_for_mip_solver or "cuts" in choices.model_options):
+    needs_model = choices.asks_for_mip_solver or choices.model_options.keys() & {"cuts", "big_m"}
+    if request.problem.prices and not needs_model:
         return search_steps(request)
     return model_steps(request) if request.choices.asks_for_model else search_steps(request)
 

@@ -100,6 +100,28 @@ def _spare(cone: NormCone, charged: float, progress: Floats) -> float:
     return float(progress[CUTOFF] * (1 - PRUNING_TOLERANCE) - cone.tick_price * charged)
 
 
+@subkernel
+def _fix_kept(cone: NormCone, node: Node, rises: Floats, slack: float) -> bool:
+    """Fix as kept each free row that would raise the bound past `slack` if it were charged.
+
+    `rises` has the weight that each row would add. Returns whether any row was fixed.
+    """
+    has_fixed = False
+    for row in range(len(node.sides)):
+        if node.sides[row] == 0 and cone.tick_price * rises[row] > slack:
+            node.sides[row], has_fixed = 1, True
+    return has_fixed
+
+
+@subkernel
+def _fix_unpacked(
+    table: Table, cone: NormCone, node: Node, pool: Pool, floor: float, progress: Floats
+) -> bool:
+    """`_fix_kept`, by the weight of each row that a packing of conflicts leaves unused."""
+    charged = (_fix_implied(table, node, pool) + make_feasible(table, pool)) * (1 - 1e-14)
+    return _fix_kept(cone, node, pool.spare, _spare(cone, charged, progress) - floor)
+
+
 @fused_subkernel
 def _bound(
     table: Table,
@@ -200,9 +222,12 @@ def descend_margins(
         progress[NODES] += 1
         progress[CUTOFF] = min(progress[CUTOFF], incumbent[0] * unit)
         refresh(table, pool, node.sides)
-        charged = max(charged, _fix_implied(table, node, pool))
+        lost = _fix_implied(table, node, pool)
+        charged = max(charged, lost)
+        if _fix_kept(cone, node, table.weights, _spare(cone, lost, progress) - ranges[top, 0]):
+            refresh(table, pool, node.sides)
         floor, ceiling = ranges[top, 0], min(ranges[top, 1], _spare(cone, charged, progress))
-        if floor <= ceiling:
+        if floor < ceiling:
             floor = max(floor, _solve_fixed(rows, node, supports, ceiling, progress, best))
             ceiling = min(ceiling, _spare(cone, charged, progress))
         if floor >= ceiling:
@@ -237,6 +262,9 @@ def descend_margins(
 
         gap = _spare(cone, estimate, progress) - floor
         middle = _dividing_cost(table, cone, floor, ceiling, estimate, progress)
+        is_tight = branching and gap < cone.tick_price * table.typical
+        if is_tight and _fix_unpacked(table, cone, node, pool, floor, progress):
+            middle = ceiling  # the node is searched again with those rows fixed, and its sibling is empty
         row = branching_row(table, node, pool, 2 * max(gap, 0.0) / cone.tick_price)
         row = row if row >= 0 else _violated_row(rows, node, plane)
         if not branching or (row < 0 and not middle):
