@@ -20,6 +20,7 @@ RUNS = [
     f"fit {IRIS} --heuristic paper --heuristic-only",
     f"fit {IRIS} --formulation ramp --heuristic-only",
     f"fit {IRIS} --formulation slim --integer-weights 3",
+    f"fit {IRIS} --formulation hard_margin",
     f"fit {SPECIES}",
     f"fit {SPECIES} --family tree --depth 2",
     f"card {IRIS}",

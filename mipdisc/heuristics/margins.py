@@ -128,15 +128,21 @@ def _objective(found: Priced) -> float:
 
 
 def _scaled(frame: MarginFrame, direction: Floats) -> Priced:
-    """The best of many multiples of a direction, each with its best offset."""
+    """The best of many multiples of a direction, each with its best offset.
+
+    The plane must keep a fair part of each class. Giving up a whole class often costs less at first, but no
+    search leads away from a constant rule.
+    """
     rows, signs, positive = frame.rows, frame.signs, frame.table.positive
     scores = frame.points @ direction
     if not (np.isfinite(scores).all() and np.ptp(scores) > 0):
         direction = np.eye(len(direction))[0]
         scores = frame.points[:, 0]
 
+    allowances = (0.8 * rows.costs[~positive].sum(), 0.8 * rows.costs[positive].sum())
+
     def priced(factor: float) -> Priced:
-        offset, lost = best_offset(factor * scores - signs, positive, rows.costs)
+        offset, lost = best_offset(factor * scores - signs, positive, rows.costs, allowances)
         plane = frame.plane(factor * direction, offset)
         return Priced(cost_of(rows, plane) + lost, plane)
 

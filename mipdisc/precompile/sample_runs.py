@@ -37,6 +37,16 @@ def _checklists() -> None:
     mipdisc.fit(X > 0, y, max_features=3, integer_weights=1, warm_start=False, time_limit=None)
 
 
+def _margins() -> None:
+    """The search, and then the SVM that follows a MIP solver's solution."""
+    from mipdisc.formulations.kit.registry import formulation_named
+    from mipdisc.geometry.margin_frame import MarginFrame
+
+    problem = mipdisc.Problem(*_table(40, 3, noise=2))
+    mipdisc.fit(problem, formulation="hard_margin", time_limit=None)
+    MarginFrame.of(formulation_named("hard_margin").priced(problem, {})).least_norm(problem.y)
+
+
 def _cuts() -> None:
     """The conflicts that strengthen a MIP. Building a model would find them too, but would import Pyomo."""
     from mipdisc.geometry.conflicts import find_conflicts
@@ -48,7 +58,7 @@ def _cuts() -> None:
 # The runs that take longest to compile come first, so that the processes finish together.
 SAMPLE_RUNS: dict[str, Callable[[], object]] = {
     "conflicts": lambda: _fit(60, 8, noise=2, warm_start=False),
-    "margins": lambda: _fit(40, 3, noise=2, formulation="hard_margin"),
+    "margins": _margins,
     "boxes": lambda: _fit(60, 3, noise=2, integer_weights=3, warm_start=False),
     "whole weights": lambda: _fit(60, 3, integer_weights=3, heuristic_only=True),
     "machine": lambda: _fit(60, 3, classes=3, heuristic_only=True, budget=0.1),
