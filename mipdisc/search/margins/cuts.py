@@ -44,7 +44,8 @@ def root_conflicts(problem: Problem, deadline: Deadline, guide: Rule | None) -> 
     conflicts = [source[literals[literals >= 0] >> 1] for literals in members[free > 0]]
     # The node may have found a better plane, and then sought only planes that beat it. No cut may
     # exclude that plane.
-    rule = problem.best(rule, *(margin_rule(problem, w, offset) for w, offset, _ in report.planes or ()))
+    found = (margin_rule(problem, w, offset) for w, offset, _ in report.planes or ())
+    rule = min([rule, *found], key=problem.objective)
     charged = problem.charged(rule)
     conflicts = [conflict for conflict in conflicts if charged[conflict].any()]
     return conflicts, min(problem.objective(rule), space.cone.tick_price * children[0].subtree.bound)
