@@ -22,6 +22,7 @@ from mipdisc.search.margins.space import MarginSpace
 from mipdisc.search.priced.space import PricedSpace
 from mipdisc.search.space import Guide, Space
 from mipdisc.search.state import SearchState
+from mipdisc.search.subsets.nodes import FEW_VALUES
 from mipdisc.search.subsets.space import Chooser, SubsetSpace
 from mipdisc.search.ticks import Scale
 from mipdisc.search.track import ProofTrack, Track
@@ -29,6 +30,7 @@ from mipdisc.search.trees.space import TreeSpace, is_searchable
 
 MOST_BOXED = 7  # features. With more, boxes close no table that conflicts do not close sooner.
 BOXES_BESIDE_CHECKLISTS = 3e10  # their entry work: boxes get a turn only once checklists have had a long one
+NARROW = 20  # columns
 MANY_WRONG = 300  # rows, above which blocks give a higher bound than one search tree does
 
 
@@ -215,7 +217,10 @@ def _priced_space(state: SearchState) -> PricedSpace:
     plain = problem.restated(prices=None).constrained(integer_weights=None)
     scale = Scale.of(plain)
     real = SubsetSpace.of(plain, scale.rows(plain), float(scale.ticks), quicker_by_conflicts)
-    if _suits_cells(problem, min(real.columns.chosen, len(problem.columns) // 2)):
+    count = len(problem.columns)
+    # Cells bound no subset that has a column of many values. On a narrow table, real planes do better then.
+    is_narrow_and_mixed = count <= NARROW and real.columns.values.max() > FEW_VALUES
+    if _suits_cells(problem, min(real.columns.chosen, count // 2)) and not is_narrow_and_mixed:
         real = real.with_clusters(state.deadline.extended(0.5))
     return PricedSpace.of(problem, state.rows, state.scale, real, scale)
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 NODE_WORK = 3e4  # of a node that Python expands
 SHORT_TRY = 2e8  # the work in which a search on all the columns usually gets its root bound
+MANY_SUBSETS = 30  # that are worth one search on all their columns together
 LEAST_SCREEN = 2e6  # a search with real weights spends this much on setting up
 
 
@@ -63,24 +64,34 @@ class Sizes:
 
 @dataclass(frozen=True, eq=False)
 class Choices:
-    """Every rule that uses exactly the columns of one of the subsets in `part`, which have this `size`."""
+    """Every rule that uses exactly the columns of one of the subsets in `part`, which have this `size`.
+
+    Attributes:
+        is_screened: Whether real planes on all the columns of those subsets together have been tried.
+    """
 
     size: int
     part: Subsets | Clustered
+    is_screened: bool = True
 
     def search(self, report: Report) -> list[PlaneNode]:
-        space, part = _space(report), self.part
-        price = space.cheapest(self.size)
+        space, part, size = _space(report), self.part, self.size
+        price = space.cheapest(size)
         if isinstance(part, Subsets):
-            missing = self.size - len(part.chosen)
-            price = space.cheapest(self.size, part.chosen) + space.cheapest(missing, part.others)
+            price = space.cheapest(size, part.chosen) + space.cheapest(size - len(part.chosen), part.others)
         if _is_too_dear(report, price):
             return []
-        inner = space.real_report(report, price, report.task.work - report.work + NODE_WORK, self.size)
+        if not self.is_screened and isinstance(part, Subsets) and part.count(size) >= MANY_SUBSETS:
+            allowance = min(_work_of(report, part.count(size), size), SHORT_TRY) / 4
+            return _screened(np.union1d(part.chosen, part.others), price, [Choices(size, part)], allowance)
+        inner = space.real_report(report, price, report.task.work - report.work + NODE_WORK, size)
         children = cast("list[Subset | Subsets | Clustered]", part.search(inner))
         report.work, report.nodes = report.work + inner.work, report.nodes + inner.nodes
+        # The last child of `Subsets` takes a column, so it has all its parent's columns. The first drops one.
         return [
-            Support(child.columns, child.bound) if isinstance(child, Subset) else Choices(self.size, child)
+            Support(child.columns, child.bound)
+            if isinstance(child, Subset)
+            else Choices(size, child, is_screened=child is children[-1])
             for child in children
         ]
 

@@ -4,6 +4,7 @@ A checkpoint holds its nodes as `subsets/saving.py` describes, with five more ki
 
     sizes       Every rule that uses `size` columns or more.
     choices     Every rule that uses exactly the `size` columns of one of the subsets in `part`.
+                `is_screened` says that real planes on all their columns together have been tried.
     support     Every rule that uses exactly these `columns`. Its errors are at least `bound`.
     screen      The open `parts` of a search with real weights. If they hold a rule that beats the cutoff with
                 this `price` added, or need more work than `allowance`, `then` is searched in their place.
@@ -31,7 +32,7 @@ from mipdisc.search.ticks import PRUNING_TOLERANCE, Scale
 
 KINDS: saving.Kinds = saving.KINDS | {
     "sizes": (Sizes, ("size",)),
-    "choices": (Choices, ("size", "part")),
+    "choices": (Choices, ("size", "part", "is_screened")),
     "support": (Support, ("columns", "bound")),
     "screen": (Screen, ("parts", "price", "then", "allowance")),
     "whole box": (WholeBox, ("columns", "low", "high")),
