@@ -131,6 +131,8 @@ class Readout:
     def levels(self, problem: Problem, values: Values) -> list[Level]:
         """For a list of planes: each plane, with the rows that arrive there and are claimed to be held."""
         levels, arriving = [], problem.weights > 0
+        if problem.prices and problem.prices.whole_offset:
+            values = {**values, **{name: float(round(values.get(name, 0.0))) for name in self.variables()}}
         for level, (forms, label) in enumerate(zip(self.planes, self.labels, strict=True)):
             plane, gives_positive = evaluated(forms, values), bool(evaluated(label, values)[0] > 0.5)
             held = arriving & self.held(problem, values, level)
@@ -224,7 +226,7 @@ def _cleaned(problem: Problem, weights: Floats) -> Floats:
     weights = np.where(
         weights * constraints.signs < 0, 0.0, weights.round() if constraints.integer_weights else weights
     )
-    effects = np.abs(weights) * np.ptp(problem.X, axis=0)
+    effects = np.abs(weights) * (1.0 if constraints.integer_weights else np.ptp(problem.X, axis=0))
     kept = effects > 1e-12 * effects.max()
     if constraints.max_features:
         by_column = np.bincount(problem.column_of, effects)
