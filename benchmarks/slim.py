@@ -39,7 +39,9 @@ def solved(folder: Path, name: str, share: float | None, cap: float) -> list[Any
     prices, began = {"feature_price": share * len(table)} if share else MIPLIB, time.process_time()
     result = mipdisc.fit(problem, formulation="slim", model_options=prices, time_limit=cap, jobs=1)
     seconds = time.process_time() - began
-    assert share or result.objective_bound <= MIPLIB_BEST + 1e-4, "the bound passes a published solution"
+    assert share or (result.objective_bound or 0) <= MIPLIB_BEST + 1e-4, (
+        "the bound passes a published solution"
+    )
     return [
         f"{name} ({len(table):,} x {len(problem.columns)})",
         f"{prices['feature_price']:g}",

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from mipdisc.arrays import Floats, Ints, Mask
-from mipdisc.rule.base import above
 
 ON_MARGIN = 1e-9  # a score that is this share of the margin short of it has only been rounded
 SAME_OBJECTIVE = 1e-6  # with a margin the objective is continuous, and a bound this close proves it
@@ -62,9 +61,3 @@ class Prices:
     def record(self) -> dict[str, object]:
         """The prices as JSON values, by which a checkpoint recognises its question."""
         return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
-
-
-def charged_without_margin(plane: Floats, points: Floats, positive: Mask) -> Mask:
-    """The rows whose signed score is 0 or less, decided exactly. The offset comes last in `plane`."""
-    weights, offset = plane[:-1], float(plane[-1])
-    return ~np.where(positive, above(weights, offset, points), above(-weights, -offset, points))

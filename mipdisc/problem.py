@@ -17,10 +17,10 @@ from mipdisc.disparity import Groups, disparities, read_max_disparity
 from mipdisc.display import counted
 from mipdisc.encoding import as_frame, encode, learn_columns, one_form_each, require_within_limits
 from mipdisc.errors import InputError, MipdiscWarning, require_choice
-from mipdisc.prices import Prices, charged_without_margin
+from mipdisc.prices import Prices
 from mipdisc.rates import Confusion
 from mipdisc.rule import Plane, Rule
-from mipdisc.rule.base import BaseRule, above
+from mipdisc.rule.base import BaseRule, above, wrong_or_on_plane
 from mipdisc.side_constraints import read_side_constraints
 
 R = TypeVar("R", bound=BaseRule)
@@ -262,7 +262,7 @@ class Problem:
             return wrong
         plane = self.plane_of(rule)
         if not self.prices.margin:
-            return charged_without_margin(plane, self.X, self.y)
+            return wrong_or_on_plane(plane, self.X, self.y)
         return wrong | self.prices.charged(np.where(self.y, 1.0, -1.0) * (self.X @ plane[:-1] - plane[-1]))
 
     def objective(self, rule: BaseRule, charged: Mask | None = None) -> float:

@@ -7,6 +7,7 @@ limit. The box is the range that each weight may take.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -46,7 +47,7 @@ class Lattice:
     stretch: Floats
 
     @classmethod
-    def of(cls, problem: Problem, rows: Rows, grid: int | None = None) -> "Lattice":
+    def of(cls, problem: Problem, rows: Rows, grid: int | None = None) -> Self:
         """The lattice of `integer_weights`. With a `grid`, one that stands for real weights instead.
 
         Its weights then go up to `grid`, on columns that are scaled to a common range.

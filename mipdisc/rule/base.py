@@ -135,6 +135,12 @@ def above(weights: Floats, offset: float, points: Floats) -> Mask:
     return is_above
 
 
+def wrong_or_on_plane(plane: Floats, points: Floats, positive: Mask) -> Mask:
+    """The rows whose signed score is 0 or less, decided exactly. The offset comes last in `plane`."""
+    weights, offset = plane[:-1], float(plane[-1])
+    return ~np.where(positive, above(weights, offset, points), above(-weights, -offset, points))
+
+
 def rounding_of(terms: int) -> float:
     """The most that rounding changes a score, as a share of the sum of its terms' sizes."""
     return float(4 * (terms + 2) * np.finfo(float).eps)

@@ -17,7 +17,7 @@ import numpy as np
 from mipdisc.arrays import Floats, Ints, Mask
 from mipdisc.compiled import kernel
 from mipdisc.geometry.rows import Rows
-from mipdisc.prices import charged_without_margin
+from mipdisc.rule.base import wrong_or_on_plane
 from mipdisc.search.boxes.descent import compiled_halve, open_boxes, plant
 from mipdisc.search.boxes.frames import BoxFrame
 from mipdisc.search.boxes.node import axis_to_halve, count_wrong, drop_decided, narrow
@@ -130,9 +130,7 @@ def _root(table: WholeTable, largest: int) -> tuple[Floats, Floats]:
 def _recount(report: Report, table: WholeTable, point: Floats, fixed: float) -> None:
     rows, weights = table.rows, point[:-1]
     plane = np.append(weights, point[-1] + weights @ table.centre) + 0.0
-    lost = np.bincount(
-        rows.positive, rows.weights * charged_without_margin(plane, rows.points, rows.positive), 2
-    )
+    lost = np.bincount(rows.positive, rows.weights * wrong_or_on_plane(plane, rows.points, rows.positive), 2)
     report.work += RECOUNT_WORK + 4 * rows.points.size
     if (lost <= rows.caps).all():
         objective = fixed + table.prices.per_unit @ np.abs(weights) + lost.sum()
