@@ -63,3 +63,7 @@ def main() -> None:
     with on_processor_time():
         rows = [ledger.measure(solved, arguments.folder, *case, arguments.cap) for case in CASES]
     print(markdown(["Table", "Price", "Columns", "Errors", "Objective", "Bound", "Seconds"], rows))
+
+
+if __name__ == "__main__":
+    main()
