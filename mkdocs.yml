@@ -52,6 +52,7 @@ nav:
       - benchmarks/heuristics.md
       - benchmarks/ramp.md
       - benchmarks/objectives.md
+      - benchmarks/slim.md
       - benchmarks/classes.md
       - benchmarks/cards.md
       - benchmarks/disparity.md

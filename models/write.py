@@ -23,12 +23,16 @@ def three_classes() -> tuple[pd.DataFrame, pd.Series]:
 
 def write_all(folder: Path) -> None:
     problem, classes = mipdisc.Problem(*example(), positive="sick"), mipdisc.Problem(*three_classes())
+    whole = mipdisc.Problem(*example(), positive="sick", integer_weights=5)
     mipdisc.export(mipdisc.build(problem, "hard_margin", C=4), folder / "hard_margin_2.lp")
     for suffix in (".lp", ".mps"):
         for name, depth in DEPTHS.items():
             mipdisc.export(mipdisc.build(problem, name, depth=depth), folder / f"{name}{suffix}")
         mipdisc.export(mipdisc.build(problem, depth=2), folder / f"strong_tree{suffix}")
         mipdisc.export(mipdisc.build(problem, "hard_margin", C=4, norm=1), folder / f"hard_margin{suffix}")
+        mipdisc.export(
+            mipdisc.build(whole, "slim", feature_price=0.5, weight_price=0.01), folder / f"slim{suffix}"
+        )
         mipdisc.export(mipdisc.build(classes, "gehrlein"), folder / f"gehrlein{suffix}")
         mipdisc.export(mipdisc.build(classes, "oct", depth=2), folder / f"oct{suffix}")
 

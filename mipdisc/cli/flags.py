@@ -134,7 +134,7 @@ class ModelFlags:
         flag(
             "NAME",
             "Solve this model on a MIP solver: strong, covering, lw, lwtight, glover1, sps, glen, gehrlein, "
-            "oct, ramp or rlp. hard_margin is solved by the builtin search unless you name a solver.",
+            "oct, ramp or rlp. hard_margin and slim go to the builtin search unless you name a solver.",
         ),
     ] = None
     depth: Annotated[int, flag("D", "The number of planes in the rule, or of levels in an oblique tree.")] = 1
@@ -189,6 +189,15 @@ class ModelFlags:
         bool,
         switch("--own-units", "Measure that norm in the table's units, and do not standardise the features."),
     ] = False
+    feature_price: Annotated[
+        list[str] | None,
+        flag(
+            "ERRORS",
+            "In slim, the errors that a column must save to be used; by default 1% of the rows. Write "
+            "COLUMN=ERRORS, once for each column, to give columns different prices.",
+        ),
+    ] = None
+    weight_price: Annotated[float | None, flag("ERRORS", "In slim, the price of each unit of weight.")] = None
 
 
 @dataclass(frozen=True)

@@ -154,8 +154,16 @@ def model_options(model: ModelFlags, labels: Collection[Label]) -> dict[str, Any
         "C": model.row_price,
         "norm": model.norm,
         "standardise": False if model.own_units else None,
+        "feature_price": _feature_price(model.feature_price),
+        "weight_price": model.weight_price,
     }
     return {name: value for name, value in options.items() if value is not None}
+
+
+def _feature_price(values: Sequence[str] | None) -> object:
+    if values and len(values) == 1 and "=" not in values[0]:
+        return _literal(values[0])
+    return _numbers("--feature-price", values, "one number, or COLUMN=ERRORS for each column") or None
 
 
 def fit_options(

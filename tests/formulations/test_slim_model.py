@@ -43,3 +43,16 @@ def test_values_off_any_grid_give_no_false_bound():
 def test_a_built_model_can_go_to_the_builtin_search():
     problem, prices = awkward_case(2, 20, ON_A_GRID)
     assert_is_best(mipdisc.solve(mipdisc.build(problem, "slim", **prices), "builtin"), problem, prices)
+
+
+def test_an_exported_model_gives_back_its_rule(tmp_path):
+    highspy = pytest.importorskip("highspy")
+    problem, prices = awkward_case(13, 20, ON_A_GRID)
+    mipdisc.export(mipdisc.build(problem, "slim", **prices), tmp_path / "slim.mps")
+    highs = highspy.Highs()
+    highs.silent()
+    highs.readModel(str(tmp_path / "slim.mps"))
+    highs.run()
+    highs.writeSolution(str(tmp_path / "slim.sol"), 0)
+    rule = mipdisc.read_solution(tmp_path / "slim.mps.map.json", tmp_path / "slim.sol", problem).rule
+    assert recounted(problem, rule, **prices) == pytest.approx(least_objective(problem, **prices))
