@@ -76,7 +76,7 @@ def closes(bound: float, errors: float, unit: float | None = None) -> bool:
 
 def proves(problem: Problem, bound: float, objective: float) -> bool:
     """Whether a bound shows that a rule with this value of `Problem.objective` is optimal."""
-    if problem.prices and problem.prices.margin:
+    if problem.prices:
         return bound >= objective * (1 - SAME_OBJECTIVE)
     return closes(bound, objective, problem.unit)
 

@@ -12,7 +12,7 @@ import numpy as np
 from mipdisc.arrays import Floats, Ints, Mask
 
 ON_MARGIN = 1e-9  # a score that is this share of the margin short of it has only been rounded
-SAME_OBJECTIVE = 1e-6  # with a margin the objective is continuous, and a bound this close proves it
+SAME_OBJECTIVE = 1e-6  # under prices the objective has no unit, and a bound this close proves it
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

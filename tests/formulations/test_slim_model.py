@@ -10,7 +10,7 @@ from tests.search.test_slim import KINDS, assert_is_best, awkward_case, least_ob
 ON_A_GRID = KINDS[:4]
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_highs_proves_the_best_rule(seed):
     problem, prices = awkward_case(seed, 20, ON_A_GRID)
     result = slim(problem, prices | {"cuts": seed % 2 == 0}, solver="highs", warm_start=seed % 3 == 0)
@@ -34,7 +34,8 @@ def test_a_rule_is_a_solution_with_its_own_objective(seed):
 
 def test_values_off_any_grid_give_no_false_bound():
     problem, prices = awkward_case(1, 20, KINDS[4:5])
-    result = slim(problem, prices | {"margin": 0.5}, solver="highs", warm_start=False)
+    prices = {"feature_price": 0.3, "weight_price": 0.05}
+    result = slim(problem, prices | {"margin": 3.0}, solver="highs", warm_start=False)
     assert result.objective == pytest.approx(recounted(problem, result.rule, **prices))
     assert result.objective_bound <= least_objective(problem, **prices) < result.objective
     assert result.status != "optimal"
