@@ -169,6 +169,15 @@ def test_a_search_in_many_pieces_keeps_a_true_bound(case, tmp_path):
     assert 0 < bounds[0] < least
 
 
+def test_a_poor_start_changes_nothing_and_a_fractional_offset_is_no_start():
+    problem, prices = tall_case(100, 3, 3)
+    poor, fractional = (
+        problem.rule([(np.array([-3.0, 3.0, 3.0]), offset, True)], False) for offset in (2, 0.5)
+    )
+    assert_is_best(slim(problem, prices, warm_start=poor), problem, prices)
+    assert not mipdisc.build(problem, "slim", **prices).mipdisc_link.sample.problem.admits(fractional)
+
+
 def test_a_cluster_finds_the_same_rule():
     problem, prices = tall_case(300, 4, 3)
     with local_cluster(processes=False, protocol="tcp") as client:
