@@ -79,6 +79,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=["iris", "haberman", "ndc_c"], help="names or CSV files")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", choices=["frontier", "ambiguity"])
     arguments = parser.parse_args()
     problems = {}
     for name in arguments.tables:
@@ -88,13 +89,12 @@ def main() -> None:
         )
         problems[Path(name).name.partition(".")[0]] = problem
     warm_up()
-    for found, measure in (("Points", frontier_row), ("Flippable", ambiguity_row)):
-        rows = ([name, *measure(problem, arguments.repeats)] for name, problem in problems.items())
-        print(
-            markdown(["Table", found, "Seconds", "Fits", "Their seconds", "Ratio"], rows),
-            end="\n\n",
-            flush=True,
-        )
+    analyses = {"frontier": ("Points", frontier_row), "ambiguity": ("Flippable", ambiguity_row)}
+    for found, measure in [analyses[arguments.only]] if arguments.only else analyses.values():
+        print(markdown(["Table", found, "Seconds", "Fits", "Their seconds", "Ratio"], []))
+        for name, problem in problems.items():  # a row is printed at once, since a loop of fits can be long
+            print(markdown([], [[name, *measure(problem, arguments.repeats)]]).splitlines()[-1], flush=True)
+        print()
 
 
 if __name__ == "__main__":

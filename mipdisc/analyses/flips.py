@@ -122,6 +122,10 @@ class Flips(Agenda[int]):
     def open_questions(self) -> list[int]:
         return self._order[self.is_open[self._order]].tolist()
 
+    def infer(self, key: int) -> bool:
+        self.is_firm |= self._enclosure.around(key, np.array(self._searched))
+        return bool(self.is_firm[key])
+
     def query(self, key: int) -> Query:
         forced = np.array([*self._searched, key])
         labels = self.said[forced] ^ (forced == key)
@@ -135,11 +139,6 @@ class Flips(Agenda[int]):
         if finding.bound > self.enough.errors and self.witness_of[key] < 0:
             self.is_firm[key] = True
             self._searched.append(key)
-        for point in self.open_questions():  # until the next question is one that needs a search
-            if not self.is_firm[point]:
-                self.is_firm |= self._enclosure.around(point, np.array(self._searched))
-                if not self.is_firm[point]:
-                    break
 
     def offer(self, rule: Rule) -> None:
         """Take a rule as a witness, and also its plane moved as far to each side as the errors allow."""

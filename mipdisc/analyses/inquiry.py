@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -30,7 +31,9 @@ from mipdisc.timed_run import timed_run
 
 K = TypeVar("K", bound=Hashable)
 
-SCOUTING_SHARE = 0.4  # of the time, for asking the heuristic alone
+SCOUTING_SHARE = 0.4  # of the time, for asking the heuristic alone before the first search
+SCOUTING_FACTOR = 2  # times as long as a search that ran out of time, for asking the heuristic again
+POLISH_SECONDS = 1.0  # for polishing the rules once the time is up
 # The time is divided among at most this many questions. With thousands of questions, equal shares would be
 # too short to settle any of them.
 MOST_SHARES = 20
@@ -63,6 +66,10 @@ class Agenda(ABC, Generic[K]):
     def open_questions(self) -> list[K]:
         """The questions that are not settled, in the order in which to ask them."""
 
+    def infer(self, key: K) -> bool:
+        """Settle a question from the earlier answers alone, and return whether that could be done."""
+        return False
+
     @abstractmethod
     def query(self, key: K) -> Query: ...
 
@@ -93,33 +100,41 @@ class Inquiry:
         """
         deadline = self.deadline.share(share)
         seconds_given: dict[Hashable, float] = {}  # infinite if more time would not help
-        has_scouted, is_hard = False, agenda.scouts_first
+        scouted: set[Hashable] = set()
         with deadline.log.phase(agenda.name):
             deadline.log.report(done=0.0)
+            if agenda.scouts_first:
+                self._scout(agenda, scouted, deadline.share(SCOUTING_SHARE))
             while not deadline.expired:
-                if is_hard and not has_scouted:
-                    self._scout(agenda, deadline.share(SCOUTING_SHARE))
-                    has_scouted = True
                 keys = [key for key in agenda.open_questions() if seconds_given.get(key, 0) < math.inf]
                 if not keys:
                     break
                 key = next((key for key in keys if key not in seconds_given), None)
                 key = min(keys, key=seconds_given.__getitem__) if key is None else key
+                if agenda.infer(key):
+                    continue
                 seconds = max(deadline.remaining / min(len(keys), MOST_SHARES), 2 * seconds_given.get(key, 0))
                 turn, query = deadline.within(seconds), agenda.query(key)
                 search = ExactSearch(plane_search, ProofFiles(client=self.client), enough=query.enough)
                 agenda.learn(key, self._answer(query, search, turn))
-                seconds_given[key], is_hard = seconds if turn.expired else math.inf, is_hard or turn.expired
+                seconds_given[key] = seconds if turn.expired else math.inf
                 deadline.log.report(done=agenda.share_done)
+                if turn.expired:  # proofs are hard on this table, so time is better spent on finding rules
+                    self._scout(agenda, scouted, deadline.within(SCOUTING_FACTOR * seconds))
         return Ending.STOPPED.unless_expired(deadline)
 
     def polished(self, problem: Problem, rule: Rule) -> Rule:
         """The rule with a wide margin and short numbers. It makes no more errors."""
+        if self.deadline.expired and self._overtime.expired:
+            return rule
         return OnePlane().polish(problem, rule, self.deadline)
 
-    def _scout(self, agenda: Agenda[Any], deadline: Deadline) -> None:
+    @cached_property
+    def _overtime(self) -> Deadline:
+        return Deadline(POLISH_SECONDS)
+
+    def _scout(self, agenda: Agenda[Any], asked: set[Hashable], deadline: Deadline) -> None:
         """Ask the heuristic alone. Its rules spare many searches, and are the answer if no proof ends."""
-        asked: set[Hashable] = set()
         while not deadline.expired and (keys := [k for k in agenda.open_questions() if k not in asked]):
             asked.add(keys[0])
             agenda.learn(keys[0], self._answer(agenda.query(keys[0]), QuickStart(), deadline))

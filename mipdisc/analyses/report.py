@@ -9,7 +9,7 @@ from mipdisc.cards.printing import table_text
 from mipdisc.cards.report import STYLE, document_html, paragraph_html, section_html
 from mipdisc.cards.tabulation import TextTable
 from mipdisc.disparity import RATE_NAMES
-from mipdisc.display import WIDTH, amount, counted, percentage, printable
+from mipdisc.display import WIDTH, counted, percentage, printable
 
 if TYPE_CHECKING:
     from mipdisc.analyses.audits import AmbiguousShare, Audit, Rival
@@ -67,7 +67,7 @@ def _rivals_html(audit: "Audit") -> str:
         for rate, rival in audit.fairest.items()
     ]
     return "".join(
-        _rule_html(f"{title} ({amount(rival.errors)} errors)", rival.rule.text())
+        _rule_html(f"{title} ({_number(rival.errors)} errors)", rival.rule.text())
         for title, rival in titled
         if rival.rule != audit.rule
     )
@@ -86,15 +86,15 @@ def _findings(audit: "Audit") -> Iterator[tuple[str, str]]:
 
 def _accuracy(audit: "Audit") -> str:
     best, is_beaten = audit.best, audit.best.errors < audit.errors
-    cost = "" if audit.errors == audit.misclassified else f", which weigh {amount(audit.errors)} errors"
+    cost = "" if audit.errors == audit.misclassified else f", which weigh {_number(audit.errors)} errors"
     own = f"The rule gets {audit.misclassified:,} of {counted(audit.rows, 'row')} wrong{cost}."
-    fewer = f"makes {amount(best.errors)} errors, which is {amount(audit.errors - best.errors)} fewer."
+    fewer = f"makes {_number(best.errors)} errors, which is {_number(audit.errors - best.errors)} fewer."
     if best.status == "optimal":
         return (
             f"{own} The best rival {fewer}" if is_beaten else f"{own} It is proved that no rival does better."
         )
     found = f"A rival {fewer}" if is_beaten else "No rival with fewer errors was found."
-    bound = f"Every rival makes at least {amount(best.lower_bound)} errors"
+    bound = f"Every rival makes at least {_number(best.lower_bound)} errors"
     return f"{own} {found} {bound}, and {_CAUSES[best.status]} before that gap was closed."
 
 
@@ -122,7 +122,7 @@ def _ambiguity(audit: "Audit") -> str:
     slack = f"{100 * audit.slack:g}%"
     found = (
         f"{flippable:.2%} of the rows get the other label from some rival that makes at most "
-        f"{amount(audit.allowed_errors)} errors, which is a slack of {slack}."
+        f"{_number(audit.allowed_errors)} errors, which is a slack of {slack}."
     )
     if unsettled:
         return f"{found} For {unsettled:.2%} more, the question is still open."
@@ -134,7 +134,7 @@ def _tables(audit: "Audit") -> Iterator[TextTable]:
         rows = [
             [
                 printable(own.group),
-                f"{own.rows:,.10g}",
+                _number(own.rows),
                 *map(percentage, own[2:]),
                 _span(audit.ambiguous_by_group[own.group]),
             ]
@@ -151,7 +151,7 @@ def _tables(audit: "Audit") -> Iterator[TextTable]:
                 RATE_NAMES[rate],
                 percentage(audit.disparity[rate]),
                 percentage(rival.value),
-                amount(rival.errors),
+                _number(rival.errors),
                 _proof(rival),
             ]
             for rate, rival in audit.fairest.items()
@@ -159,6 +159,10 @@ def _tables(audit: "Audit") -> Iterator[TextTable]:
         headings = ["Rate", "This rule", "Fairest rival", "Its errors", "Least possible"]
         note = "A disparity is the highest rate of a group minus the lowest. Each rate has its own rival."
         yield TextTable("The least disparity at no more errors", headings, rows, note)
+
+
+def _number(value: float) -> str:
+    return f"{value:,.10g}"
 
 
 def _proof(rival: "Rival") -> str:
