@@ -10,7 +10,6 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from mipdisc.arrays import Floats
 from mipdisc.bounds import closes, true_bound
 from mipdisc.deadline import Deadline
 from mipdisc.errors import InputError
@@ -184,7 +183,7 @@ def merged(problem: Problem) -> Problem:
     """The problem with its equal rows of one class merged, which makes each question quicker to set up."""
     keys = 2 * distinct_rows(problem.X)[1] + problem.classes
     _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-    weights: Floats = np.bincount(places, problem.weights).astype(float)
+    weights: Any = np.bincount(places, problem.weights)
     limits = problem.constraints.limits
     if problem.unit:  # a sum of many weights is rounded, and must stay a multiple of their unit
         weights = np.bincount(places, np.round(problem.weights / problem.unit)) * problem.unit
