@@ -1,7 +1,7 @@
 """The `mipdisc` command. Its modules import the heavy libraries only once a command runs.
 
-This file lists the commands. Read `fitting.py` next, for a typical one. `flags.py` has the flags that commands
-share, `inputs.py` turns them into a problem, and `output.py` prints results.
+This file lists the commands. Read `fitting.py` next, for a typical one. `flags.py` has the flags that
+commands share, `inputs.py` turns them into a problem, and `output.py` prints results.
 """
 
 import atexit
