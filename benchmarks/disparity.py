@@ -172,8 +172,10 @@ def main() -> None:
     parser.add_argument("--fairlearn", action="store_true")
     arguments = parser.parse_args()
     X, y, group = normal_rows(60, 4, 2)
-    for options in ({}, {"integer_weights": 1}):  # so that no timed run loads a kernel
-        mipdisc.fit(X > 0, y, sensitive_features=group, max_disparity={"fpr": 0.01}, **options)
+    for integer_weights in (None, 1):  # so that no timed run loads a kernel
+        mipdisc.fit(
+            X > 0, y, sensitive_features=group, max_disparity={"fpr": 0.01}, integer_weights=integer_weights
+        )
     if arguments.proofs:
         headers = ["Table", "Limits", "Errors", "Bound", "Seconds", "Heuristic's errors", "Its seconds"]
         print(markdown(headers, proofs(arguments.folder)), flush=True)

@@ -63,12 +63,12 @@ class Rows:
 
     def only(self, chosen: Ints, **changes: Any) -> Self:
         """The chosen rows, with any other changes to the fields."""
-        taken = {
+        taken: dict[str, Any] = {
             name: getattr(self, name).take(chosen, axis=0)
             for name in ("points", "classes", "weights", "source")
         }
-        limits = self.limits and WrongLimits(self.limits.factors[:, chosen], self.limits.most)
-        return replace(self, **taken | {"limits": limits} | changes)
+        taken["limits"] = self.limits and WrongLimits(self.limits.factors[:, chosen], self.limits.most)
+        return replace(self, **taken | changes)
 
     def on(self, features: Ints) -> Self:
         """The same rows with only these features, merged."""
@@ -122,7 +122,9 @@ class Rows:
             source[kept],
             weights=weights[kept],
             lost=self.lost + np.array([self.weights @ ~is_own, 0.0]),
-            limits=WrongLimits(np.array(factors)[:, kept], limits.most - limits.factors @ ~is_own),
+            limits=WrongLimits(
+                np.array(factors, dtype=float)[:, kept], limits.most - limits.factors @ ~is_own
+            ),
         )
 
     def sample(self, count: int, rng: np.random.Generator) -> Self:

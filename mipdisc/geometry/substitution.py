@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from mipdisc.arrays import Floats
+from mipdisc.arrays import Floats, Ints
 from mipdisc.encoding import Column
 from mipdisc.geometry.cone import Subspace, subspace
 from mipdisc.geometry.decimals import combined, decimal
@@ -47,7 +47,7 @@ def with_interior(constraints: PlaneConstraints) -> PlaneConstraints | None:
     return PlaneConstraints(equal, at_least)
 
 
-def with_signs(constraints: PlaneConstraints, signs: Floats) -> PlaneConstraints:
+def with_signs(constraints: PlaneConstraints, signs: Ints) -> PlaneConstraints:
     """The constraints, and the signs of the weights as further inequalities."""
     sign_rows = np.diag(np.append(signs, 0.0))[np.flatnonzero(signs)]
     return PlaneConstraints(constraints.equal, np.vstack([constraints.at_least, sign_rows]))

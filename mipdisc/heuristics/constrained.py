@@ -51,7 +51,11 @@ def constrained_rules(problem: Problem, start: Rule | None, effort: Effort) -> I
     subproblem, basis = embedded
     if constraints.on_errors:
         subproblem = replace(subproblem, positive=problem.y, caps=problem.allowances)
-    first = np.linalg.lstsq(to_users @ basis, problem.plane_of(start))[0] if start and start.planes else None
+    first = (
+        np.linalg.lstsq(to_users @ basis, problem.plane_of(start))[0].astype(float)
+        if start and start.planes
+        else None
+    )
     can_sweep, least = not (constraints.limits or (plane and plane.on_offset)), np.inf
     for found in plane_vns(subproblem, effort, first):
         numbers = to_users @ basis @ subproblem.placed(found.point)

@@ -89,7 +89,7 @@ class Lattice:
     def rule(self, weights: Floats) -> Rule:
         offset = _cut(weights @ self.sample[0], weights, self.sample, OVER_CAP_PENALTY)[0]
         weights = weights * self.stretch
-        return self.problem.rule([(weights, offset + weights @ self.centre, True)], False)
+        return self.problem.rule([(weights, float(offset + weights @ self.centre), True)], False)
 
     def usual_steps(self, rounds: float) -> int:
         """The steps of one round of annealing, out of this many rounds."""

@@ -113,7 +113,7 @@ def _priced_problem(problem: Problem, rows: Rows, weights: Floats, right: Mask, 
     is_forced, sizes = right | wrong, np.abs(weights)
     sizes = np.maximum(sizes, 1e-3 * (sizes.mean() or 1.0))
     flipped = np.where(is_forced, wrong, weights < 0)
-    limits = WrongLimits(is_forced[None] * 1.0, np.zeros(1)) if is_forced.any() else None
+    limits = WrongLimits(is_forced[None].astype(float), np.zeros(1)) if is_forced.any() else None
     if problem.constraints.max_features:  # the search over subsets has no hard rows
         sizes, limits = np.where(is_forced, sizes.sum(), sizes), None
     return problem.constrained(limits=limits, max_error_rates=(1.0, 1.0), integer_weights=None).restated(
