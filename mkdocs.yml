@@ -12,15 +12,15 @@ nav:
       - choosing.md
   - Guides for researchers:
       - pyomo.md
-      - objectives.md
       - export.md
       - compare.md
       - solvers.md
+      - objectives.md
   - Guides for analysts:
       - scorecards.md
-      - tradeoffs.md
       - side-constraints.md
       - fairness.md
+      - tradeoffs.md
       - classes.md
       - evaluation.md
       - estimators.md

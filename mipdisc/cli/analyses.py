@@ -27,10 +27,14 @@ _SHARES = ("sensitivity", "specificity", "disparity", "max_disparity")
 class InquiryFlags:
     heading = "Time and cores"
 
-    time_limit: Annotated[float, flag("SECONDS", "Wall time for all the searches; inf for no limit.")] = 60.0
+    time_limit: Annotated[
+        float, flag("SECONDS", "The time for all the searches together. Use inf for no limit.")
+    ] = 60.0
     seed: Annotated[int, flag("N", "The same seed gives the same rules.")] = 0
     jobs: Annotated[int, flag("N", "The number of cores to use.")] = 1
-    scheduler: Annotated[str | None, flag("ADDRESS", "Search on this Dask cluster.")] = None
+    scheduler: Annotated[
+        str | None, flag("ADDRESS", "Run the searches on the Dask cluster that has this scheduler.")
+    ] = None
 
 
 def frontier(
@@ -38,10 +42,24 @@ def frontier(
     layout: LayoutFlags,
     constraints: ConstraintFlags,
     inquiry: InquiryFlags,
-    over: Annotated[str, flag("WHAT", "classes, features or disparity.")] = "classes",
-    rate: Annotated[str | None, flag("RATE", "For the disparity: fpr, fnr, error or selection.")] = None,
+    over: Annotated[
+        str,
+        flag(
+            "WHAT",
+            "The trade-off: classes, for false positives against false negatives; features, for errors "
+            "against the number of columns; or disparity, for errors against the disparity between the "
+            "groups of --group.",
+        ),
+    ] = "classes",
+    rate: Annotated[
+        str | None, flag("RATE", "With --over disparity, the rate to compare: fpr, fnr, error or selection.")
+    ] = None,
     step: Annotated[
-        float | None, flag("SHARE", "The distance between limits on the disparity; 0.01.")
+        float | None,
+        flag(
+            "SHARE",
+            "With --over disparity, the distance between the limits that are tried. The default is 0.01.",
+        ),
     ] = None,
     output: Annotated[
         Path | None, flag("FILE", "Write the points as CSV, .xlsx or Parquet.", "-o", "--output")
