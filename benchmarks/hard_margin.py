@@ -86,7 +86,7 @@ def report(runs: pd.DataFrame) -> None:
     headers = ["Table", "Features", "C", "Published", "Its bound", "Ours", "Our bound", "Seconds"]
     shown = runs[is_open | is_worse | ~runs.proved].to_dict("records")
     print(markdown(headers, map(_line, shown)))
-    false = runs[runs.our_bound > runs.best * (1 + TOLERANCE)]
+    false = runs[runs.our_bound > runs.best * (1 + TOLERANCE / 10)]
     if len(false):
         raise SystemExit(f"These bounds pass a published solution's value:\n{false.to_string()}")
 
