@@ -31,6 +31,6 @@ def refusal(*arguments):
     """The one line with which a command refuses bad input."""
     ran = run(*arguments)
     assert (ran.status, ran.out) == (2, "")
-    assert ran.err.startswith("error: ")
+    assert ran.err.startswith("error: "), ran.err
     assert ran.err.count("\n") == 1
     return ran.err

@@ -156,7 +156,7 @@ def _tables(audit: "Audit") -> Iterator[TextTable]:
             ]
             for rate, rival in audit.fairest.items()
         ]
-        headings = ["Rate", "This rule", "Fairest rival", "Its errors", "Least possible"]
+        headings = ["Rate", "This rule", "Fairest rival", "Its errors", "Proved fairest"]
         note = "A disparity is the highest rate of a group minus the lowest. Each rate has its own rival."
         yield TextTable("The least disparity at no more errors", headings, rows, note)
 

@@ -17,7 +17,7 @@ from mipdisc.result import Result, Tally
 
 # Why a run whose proof ended is not optimal.
 FOR_NEW_ROWS = "the card was chosen for new rows"
-FORCED = "a column or a line was forced"
+FORCED = "the card had to keep lines or columns that you gave"
 SHORT_PROOF = "a proof on all the conditions was out of reach"
 NO_SAFE_CUTOFF = "no cut-off of the card that was found keeps the limits"
 
@@ -39,7 +39,7 @@ class Coverage:
     bound: float | None = 0.0
 
     def __str__(self) -> str:
-        count, kept = len(self.conditions), " under your signs and caps," * self.has_signs_or_caps
+        count, kept = len(self.conditions), " that keeps your constraints," * self.has_signs_or_caps
         which = f"{count:,} most promising of the " * (count < self.candidates)
         size = f"up to {counted(self.lines, 'line')} of up to {counted(self.max_points, 'point')} each"
         return f"any card{kept} with {size}, on the {which}{counted(self.candidates, 'condition')} tried"

@@ -52,6 +52,11 @@ def main_figures(result: CardFigures) -> TextTable:
             f"For the held-out figures, on {counted(held.rows, 'row')}, the whole procedure was "
             f"repeated in each of {counted(len(held.accuracies), 'fold')}{spread}."
         )
+        if held.at_cutoff[:4] == result.training[:4]:
+            note += (
+                " They equal the training figures. If you gave the whole card, no fold could change it, so "
+                "they test it only if it was made from other rows."
+            )
     return TextTable("How well it does", ["", *columns], rows, f"{INTERVALS} {note}")
 
 
@@ -85,7 +90,8 @@ def cutoff_tables(result: CardFigures) -> Iterator[TextTable]:
     if held := [own.held_out for own in result.by_total if own.held_out]:
         note = (
             "Each fold has its own card, which is cut here so that it selects the same share of its training "
-            "rows. In the main figures each fold chooses its own cut-off, so those can differ a little."
+            "rows. In the main figures each fold chooses its own cut-off. A fold may choose another one than "
+            "this card has, and the main figures can then differ widely from these."
         )
         yield table("Cut-offs on held-out rows", held, note)
 

@@ -36,8 +36,8 @@ class RawDataFlags(DataFlags):
         str,
         flag(
             "HOW",
-            "What to do with missing values: keep them and let them earn points (the default), give them "
-            "no-points, or drop their rows.",
+            "What to do with missing values. keep (the default): a gap may earn points. no-points: no line "
+            "mentions gaps. drop: leave those rows out.",
             show_default=False,
         ),
     ] = ""

@@ -88,7 +88,11 @@ def _scores(rule: Any, points: "Floats") -> dict[str, Any]:
     from mipdisc.rule.card import Card
 
     if isinstance(rule, Card):
-        risks = rule.risks_at(rule.added(points))
+        try:
+            risks = rule.risks_at(rule.added(points))
+        except InputError as error:  # an edited card has totals, but no risks
+            say(f"There is no column of risks, because {error}.")
+            return {"score": rule.added(points)}
         say(f"The risk is the chance of {rule.event}.")
         return {"score": rule.added(points), "risk": risks}
     labels = rule.leaf_labels

@@ -37,5 +37,5 @@ def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
 
 def _iris() -> tuple[pd.DataFrame, pd.Series]:
     """Anderson's measurements, as Fisher (1936) printed them and as R and scikit-learn have them."""
-    table = pd.read_csv(Path(__file__).with_name("iris.csv"), float_precision="round_trip")
+    table = pd.read_csv(Path(__file__).with_name("iris.csv"))
     return table.drop(columns="species"), table["species"] == "versicolor"

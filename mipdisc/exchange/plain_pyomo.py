@@ -52,6 +52,8 @@ def load_rule(model: Model, rule: Result | Rule) -> bool:
         is_feasible = (not is_writable or (is_complete and not edits)) and _is_solution(model)
         if not is_feasible and is_writable:
             given = _handed_over(model, start, edits, deadline)
+            if given.start and not given.values:  # the repaired rule may lie inside the margin too
+                given = _handed_over(model, make_room(model, edits, given.start), edits, deadline)
             if values := given.values:
                 is_feasible = True
                 for name, variable in given.written.variables.items():

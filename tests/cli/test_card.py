@@ -1,4 +1,5 @@
 import io
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -108,6 +109,14 @@ def test_a_card_is_edited_refitted_and_explained_without_code():
     )
     assert ((rows.reason_1 == "age 30 or under") <= (X.age <= 30)).all()
     assert rows.reason_2.notna().sum() > 0
+
+
+def test_a_card_edited_by_hand_gives_totals_but_no_risks():
+    saved = run_json(*CARD, "--save", "card.json")["rule"]
+    saved["lines"][0]["points"] += 1
+    Path("card.json").write_text(json.dumps(saved))
+    rows = predicted("--scores")
+    assert (rows.score.tolist(), "risk" in rows) == (Rule.from_dict(saved).totals(X).tolist(), False)
 
 
 def test_a_card_that_was_made_in_python_is_refitted_from_a_file():

@@ -27,7 +27,7 @@ FROM_FILES = {
     "sonar": (208, 60, 111),
 }
 CONTENT = b"1,2,3\n"
-SOURCE = sources.Source("toy.data", hashlib.sha256(CONTENT).hexdigest())
+SOURCE = sources.PublicFile("toy.data", hashlib.sha256(CONTENT).hexdigest())
 
 
 @pytest.mark.parametrize("name", BUILT_IN | FROM_FILES)

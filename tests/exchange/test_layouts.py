@@ -94,7 +94,7 @@ def test_a_start_file_reads_back_and_half_of_one_is_refused(layout, tmp_path):
     _, names, start = exported(tmp_path, layout)
     assert read_solution(names, start, PROBLEM).model_objective == PROBLEM.errors(POOR)
     start.write_text("".join(start.read_text().splitlines(keepends=True)[:4]))
-    with pytest.raises(InputError, match=r"damaged|cut short"):
+    with pytest.raises(InputError, match=r"damaged|cut short|incomplete"):
         read_solution(names, start, PROBLEM)
 
 

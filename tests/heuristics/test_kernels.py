@@ -38,7 +38,7 @@ def test_the_lattice_anneals_within_its_box_and_reports_the_true_energy(seed):
     rng = np.random.default_rng(seed)
     columns, positive = rng.integers(-4, 5, (4, 30)).astype(float), rng.random(30) < 0.5
     costs, caps = rng.uniform(0.5, 2, 30), np.full(2, np.inf)
-    sample = columns, positive, costs, np.abs(columns).max(axis=1), caps
+    sample = columns, positive, costs, np.abs(columns).max(axis=1), caps, np.empty((0, 0))
     low, high, column_of = np.array([0.0, -3, -3, -3]), np.full(4, 3.0), np.array([0, 1, 1, 2])
     weights, best, scores = np.zeros(4), np.zeros(4), np.zeros(30)
     start = least_energy(scores, positive, costs, caps, 0.0)
@@ -50,7 +50,7 @@ def test_the_lattice_anneals_within_its_box_and_reports_the_true_energy(seed):
     assert least < start
     assert np.array_equal(best, np.clip(best.round(), low, high))
     assert len(set(column_of[best != 0])) <= 2
-    lattice._score(columns, best, scores)
+    lattice.score(columns, best, scores)
     assert np.array_equal(scores, best @ columns)
 
 

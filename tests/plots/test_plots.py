@@ -57,7 +57,7 @@ def test_errors_are_drawn_against_the_feature_limit(ax):
 
 def test_a_diagram_has_every_question_and_leaf(ax):
     texts = drawn_texts(plots.tree(TREE, ax=ax))
-    assert {"1*x1 > 30", "0.3*x1 + 1*x2 > -4"} <= set(texts)
+    assert {"x1 > 30", "0.3*x1 + 1*x2 > -4"} <= set(texts)
     assert (texts.count("predict 0"), texts.count("predict 1"), texts.count("yes")) == (3, 1, 3)
 
 

@@ -114,6 +114,7 @@ def test_the_picture_has_the_lines_and_a_bar_for_each_total(card):
 def test_a_card_of_format_4_opens_whole_with_its_origin():
     saved = json.loads((FIXTURES / "rule-format-4-card.json").read_text())
     card = Rule.from_dict(saved)
+    saved["origin"] |= {"group_column": None, "max_disparity": None}  # which a file may leave out
     assert card.to_dict() == saved
     assert (card.origin.target, card.event) == ("late", "late=yes")
     assert card.risks(ROWS) == pytest.approx([0.7, 0.1, 0.21, 0.7])

@@ -62,7 +62,7 @@ def test_a_tree_sends_a_row_on_its_plane_below():
     rule, table = Rule.load(TREE), pd.DataFrame({"a": [None, 1, 0], "town": ["west", "west", "east"]})
     assert rule.predict(table).tolist() == ["x", "y", "z"]
     assert rule.shares(rule.transform(table), "xyz").tolist() == [[0.75, 0.25, 0], [0, 1, 0], [0, 0, 1]]
-    assert "else:\n    if 1*[town=west] > 0.5:\n        predict y\n    else:" in str(rule)
+    assert "else:\n    if [town=west] > 0.5:\n        predict y\n    else:" in str(rule)
 
 
 def test_the_first_plane_that_takes_a_row_labels_it():

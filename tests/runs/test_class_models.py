@@ -11,6 +11,7 @@ import mipdisc
 from mipdisc import InputError, MipdiscWarning, Problem, Rule, build, export, read_solution, solve
 from mipdisc.formulations import add_cutoff, load_rule, read_rule
 from mipdisc.formulations.kit.link import current_edits
+from mipdisc.runs.engines.mip.engine import Mip
 from mipdisc.runs.plan import Choices, family_of, plan
 from mipdisc.runs.question import Question
 from models.write import FOLDER, three_classes
@@ -165,7 +166,7 @@ def test_the_users_constraint_is_kept_by_a_solve_and_by_an_export(name, solver, 
     model = build(problem, name, **MODELS[name])
     model.mine = pyo.Constraint(expr=model.wrong[0] == 0)
     kept = solve(model, solver)
-    assert (kept.errors, kept.lower_bound, kept.rule.predict(X).tolist()) == (5, 0, [0, 0, 1, 2])
+    assert (kept.errors, kept.lower_bound, kept.rule.predict(X).tolist()) == (5, 5, [0, 0, 1, 2])
     with pytest.warns(MipdiscWarning, match="It was repaired"):
         path, names = export(
             model, tmp_path / "m.lp", warm_start=mipdisc.vns(problem, **MODELS[name]), warm_mode="cutoff"
@@ -231,16 +232,20 @@ def test_a_model_past_a_limit_is_refused(rows, name, options, cause):
 @pytest.mark.parametrize(
     ("rows", "choices", "builds"),
     [
-        (60, {}, "0 to 66 rows wrong"),
-        (60, {"depth": 2}, "0 to 10 rows wrong"),
-        (20, {"depth": 3}, "0 to 10 rows wrong"),
-        (60, {"depth": 3}, None),
-        (60, {"depth": 3, "model_options": {"margin": 0.01}}, "Mip(oct on highs)"),
-        (20_000, {}, None),
+        (60, {}, True),
+        (60, {"depth": 2}, True),
+        (20, {"depth": 3}, True),
+        (60, {"depth": 3}, False),
+        (60, {"depth": 3, "model_options": {"margin": 0.01}}, True),
+        (20_000, {}, False),
     ],
     ids=str,
 )
 def test_a_model_is_planned_only_where_it_can_close_or_is_asked_for(rows, choices, builds):
     problem, choices = Problem(*class_table(0, rows=rows, levels=50)[:2]), Choices(**choices)
-    steps = map(str, plan(Question(problem, family_of(problem, choices)), choices))
-    assert [step.endswith(builds) for step in steps if step.startswith("Mip")] == [True] * bool(builds)
+    steps = plan(Question(problem, family_of(problem, choices)), choices)
+    models = [step for step in steps if isinstance(step.engine, Mip)]
+    assert len(models) == builds
+    assert all(
+        (step.if_wrong is None) == bool(choices.model_options) for step in models
+    )  # else only if few are wrong

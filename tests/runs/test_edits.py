@@ -262,7 +262,7 @@ def with_a_choice(model):
         (with_a_choice, "the constraint either has a variable other than .*: use the solver highs"),
         (lambda m: m.weight["x0"].fix(1), r"weight\[x0\].* depends on the scale"),
         (lambda m: m.add_component("odd", pyo.Constraint(expr=m.offset <= m.wrong[0])), "odd mixes"),
-        (lambda m: m.add_component("ball", pyo.Constraint(expr=m.offset**2 <= 1)), "ball is not a linear"),
+        (lambda m: m.add_component("ball", pyo.Constraint(expr=m.offset**2 <= 1)), "ball is not linear"),
         (lambda m: m.add_component("few", pyo.SOSConstraint(var=m.w, sos=1)), "few .* the solver scip"),
         (
             lambda m: m.add_component("one", Disjunction(expr=[[m.w[0] == 0], [m.w[1] == 0]])),

@@ -113,7 +113,8 @@ def test_the_search_proves_a_feature_limit_subset_by_subset(seed):
 
 def test_a_start_is_matched_by_feature_name():
     start = vns(Problem(X[:, :2], y))
-    assert fit(X, y, warm_start=start, formulation="lw", time_limit=0).errors == start.errors
+    options = {"formulation": "lw", "budget": 0, "time_limit": 0}
+    assert fit(X, y, warm_start=start, **options).errors == start.errors
     with pytest.raises(InputError, match="feature 'x1'"):
         fit(X[:, :1], y, warm_start=start)
 

@@ -204,6 +204,12 @@ def test_every_kind_of_node_is_saved_and_resumed(tmp_path):
         (mipdisc.Problem(flags, flags[:, :6].sum(axis=1) > 3, max_features=4), "boxes"),
         (mipdisc.Problem(X + 1.7e9, y), "boxes"),
         (few_valued, "boxes"),
+        (
+            mixed_table(
+                integer_weights=2, sensitive_features=np.arange(240) % 3 > 0, max_disparity={"fpr": 0.02}
+            ),
+            None,
+        ),
         (tied, "boxes"),
     ]
     kinds = set()

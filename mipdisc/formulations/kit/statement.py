@@ -74,7 +74,10 @@ def _misfit(limit: Limit) -> str | None:
     if terms.plane and terms.wrong:
         return f"the constraint {name} mixes wrong with weight or offset"
     if terms.plane and {low, high} - {0, -math.inf, math.inf}:
-        return f"the constraint {name} depends on the scale of the plane"
+        return (
+            f"the constraint {name} depends on the scale of the plane, which is arbitrary "
+            "(compare weights with each other or with 0)"
+        )
     return None
 
 

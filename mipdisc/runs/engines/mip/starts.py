@@ -125,7 +125,7 @@ def make_room(model: Model, edits: Edits, rule: Any) -> Any:
     assert default is not None
     room = _room(model, rule)
     if room < default and (wide := admitted(model, edits, link.family.polish(link.sample.problem, rule))):
-        rule, room = max((rule, room), (wide, _room(model, wide)), key=lambda pair: pair[1])
+        rule, room = max((wide, _room(model, wide)), (rule, room), key=lambda pair: pair[1])
     set_margin(model, max(min(default, room), link.margin.size) if room > 0 else default)
     return rule
 
