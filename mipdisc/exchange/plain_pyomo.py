@@ -76,7 +76,9 @@ def add_cutoff(model: Model, rule: Result | Rule) -> None:
     with _without_cutoff(model):
         edits, unit = current_edits(model), cutoff_unit(problem)
         if edits.objective or not (problem.prices or (unit and link.formulation.counts_errors)):
-            raise InputError("a cutoff needs prices, or errors that count in whole steps: use load_rule")
+            raise InputError(
+                "a cutoff needs an objective that counts errors in whole steps, or prices: use load_rule"
+            )
         kept = admitted(model, edits, start) or _handed_over(model, start, edits, deadline).start
     if kept is None:
         raise InputError("the rule breaks a constraint that was added to the model, so it gives no cutoff")
