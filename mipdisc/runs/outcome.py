@@ -111,6 +111,7 @@ def conclude(problem: Problem, outcome: Outcome, log: RunLog) -> Result:
     del details["own_objective"]
     errors = objective = misclassified = None
     if rule is not None:
+        rule = _clear_of_margin(problem, rule)
         wrong, leaves = problem.wrong(rule), rule.leaves(problem.X)
         errors, misclassified = math.fsum(problem.weights[wrong]), np.count_nonzero(problem.weights[wrong])
         details["leaves"] = tuple(
@@ -155,6 +156,22 @@ def conclude(problem: Problem, outcome: Outcome, log: RunLog) -> Result:
         warnings=tuple(log.warnings),
         **details,
     )
+
+
+def _clear_of_margin(problem: Problem, rule: Any) -> Any:
+    """The rule, scaled up by a hair if it has a margin, so that its objective holds in an exact recount too.
+
+    A support vector lies exactly on the margin, and rounding can leave it just inside.
+    """
+    if not (problem.prices and problem.prices.margin and rule.planes):
+        return rule
+    plane, free = problem.plane_of(rule), ~problem.charged(rule)
+    scores = np.abs(problem.X[free] @ plane[:-1] - plane[-1])
+    rounding = (
+        4 * len(plane) * np.finfo(float).eps * (np.abs(problem.X[free]) @ np.abs(plane[:-1]) + abs(plane[-1]))
+    )
+    factor = ((problem.prices.margin + rounding) / scores).max(initial=1.0)
+    return problem.rule([(factor * plane[:-1], factor * plane[-1], True)], False) if factor > 1 else rule
 
 
 def raise_warnings(log: RunLog, stacklevel: int = 3) -> None:

@@ -8,6 +8,7 @@ import pytest
 
 import mipdisc
 from mipdisc import InputError, Problem, Rule
+from tests import brute
 from tests.geometry.test_least_norm import least_cost
 from tests.search.harness import SmallTasks, local_cluster, noisy_table
 
@@ -181,3 +182,23 @@ def test_side_constraints_and_more_classes_are_refused():
         fit(Problem(X, [0, 1] * 3, max_features=1))
     with pytest.raises(InputError, match="two classes"):
         fit(Problem(X, [0, 1, 2] * 2))
+
+
+@pytest.mark.parametrize("norm", [1, 2])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_objective_holds_in_an_exact_recount(seed, norm):
+    problem, options = noisy_table(30, 3, seed), {"C": 10, "norm": norm, "standardise": False}
+    result = mipdisc.fit(problem, formulation="hard_margin", model_options=options, time_limit=None)
+    (*weights, offset), signs = (
+        brute.exact([problem.plane_of(result.rule)])[0],
+        np.where(problem.y, 1, -1).tolist(),
+    )
+    scores = [
+        sum(w * x for w, x in zip(weights, row, strict=True)) - offset for row in brute.exact(problem.X)
+    ]
+    charged = sum(sign * score < 1 for sign, score in zip(signs, scores, strict=True))
+    size = sum(w * w / 2 if norm == 2 else abs(w) for w in weights)
+    assert (result.status, result.objective) == (
+        "optimal",
+        pytest.approx(float(size + 10 * charged), rel=1e-12),
+    )
