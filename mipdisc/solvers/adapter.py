@@ -27,7 +27,7 @@ NUMBER = r"(\d+\.?\d*|\.\d+)(e[+-]?\d+)?"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class SolveRequest:
     """One solve, in the vocabulary that all solvers share. It runs in the model file's folder."""
 
     model: Path
@@ -163,11 +163,11 @@ class Adapter(FileLayout):
         """The time limit that it is given when these seconds are left."""
         return seconds
 
-    def not_taken(self, request: Request) -> list[str]:
+    def not_taken(self, request: SolveRequest) -> list[str]:
         """The settings of this request that cannot be passed to it, in words for the user."""
         return []
 
-    def solve_here(self, request: Request, deadline: "Deadline") -> Answer | None:
+    def solve_here(self, request: SolveRequest, deadline: "Deadline") -> Answer | None:
         """The answer of a solver that cannot run in a process of its own; None for one that can."""
         return None
 
@@ -181,7 +181,7 @@ class Adapter(FileLayout):
         """None if the solver is not installed."""
 
     @abstractmethod
-    def command(self, request: Request) -> list[str]: ...
+    def command(self, request: SolveRequest) -> list[str]: ...
 
     @abstractmethod
     def follow(self, line: str, status: SolverStatus) -> None:

@@ -13,8 +13,8 @@ from mipdisc.solvers.adapter import (
     WHOLE,
     Adapter,
     Feature,
-    Request,
     Solution,
+    SolveRequest,
     SolverStatus,
     Start,
     Termination,
@@ -83,7 +83,7 @@ class Cbc(Adapter):
         """CBC saves its rule only as it stops, so where it cannot be asked to stop it gets time to spare."""
         return seconds if CAN_INTERRUPT else max(0.8 * seconds, seconds - 0.9)
 
-    def command(self, request: Request) -> list[str]:
+    def command(self, request: SolveRequest) -> list[str]:
         options: dict[str, object] = {"timeMode": "elapsed", "ratioGap": request.gap}
         options["cutsOnOff"] = "off"  # its cuts cut off optima of big-M models
         options |= {"randomCbcSeed": request.seed + 1, "randomSeed": request.seed + 1}  # 0 means the clock

@@ -16,8 +16,8 @@ from mipdisc.solvers.adapter import (
     ANY,
     Adapter,
     Feature,
-    Request,
     Solution,
+    SolveRequest,
     SolverStatus,
     Start,
     Termination,
@@ -54,7 +54,7 @@ class _Embedded(Worker):
         except importlib.metadata.PackageNotFoundError:
             return None
 
-    def _worker(self, request: Request, options: dict[str, Any], **more: Any) -> list[str]:
+    def _worker(self, request: SolveRequest, options: dict[str, Any], **more: Any) -> list[str]:
         orders = {"model": request.model.name, "options": options | dict(request.options), "tee": request.tee}
         orders |= {"has_start": request.has_start, "has_good_rule": request.has_good_rule, **more}
         return [sys.executable, "-m", f"mipdisc.solvers.workers.{self.name}", json.dumps(orders, default=str)]
@@ -75,7 +75,7 @@ class Highs(_Embedded):
         "output_flag|log_to_console|log_file|mip_min_logging_interval": ANY,
     }
 
-    def command(self, request: Request) -> list[str]:
+    def command(self, request: SolveRequest) -> list[str]:
         options: dict[str, Any] = {"random_seed": request.seed, "threads": request.threads}
         options |= {"mip_rel_gap": request.gap, "mip_abs_gap": 1e-7}
         if request.seconds is not None:
@@ -111,7 +111,7 @@ class Scip(_Embedded):
         "presolving/max(rounds|restarts)|separating/max(rounds|cuts)(root)?": ANY,
     }
 
-    def command(self, request: Request) -> list[str]:
+    def command(self, request: SolveRequest) -> list[str]:
         options: dict[str, Any] = {"randomization/randomseedshift": request.seed, "limits/gap": request.gap}
         options["lp/threads"] = min(request.threads, MAX_SCIP_THREADS)
         if request.seconds is not None:

@@ -11,8 +11,8 @@ from mipdisc.solvers.adapter import (
     START,
     WHOLE,
     Adapter,
-    Request,
     Solution,
+    SolveRequest,
     SolverStatus,
     Start,
     Termination,
@@ -57,7 +57,7 @@ class Glpk(Adapter):
     def version(self) -> str | None:
         return program_version("glpsol", "--version", r"Solver,? v?(\d\S*)")
 
-    def command(self, request: Request) -> list[str]:
+    def command(self, request: SolveRequest) -> list[str]:
         options: dict[str, object] = {"lp": request.model.name, "write": SOLUTION, "seed": request.seed}
         options |= {
             "save": IMPROVED.replace("{:03d}", "*"),

@@ -17,7 +17,7 @@ from mipdisc.solvers.adapter import (
     SOLUTION,
     Adapter,
     Answer,
-    Request,
+    SolveRequest,
     SolverStatus,
     Termination,
 )
@@ -68,7 +68,7 @@ class _Follower:
 
 def supervise(
     adapter: Adapter,
-    request: Request,
+    request: SolveRequest,
     space: SolverFolder,
     columns: Sequence[str],
     deadline: Deadline,

@@ -10,7 +10,7 @@ import pytest
 from mipdisc import InputError, MipdiscWarning, MissingDependencyError, Problem, build, fit, solve, vns
 from mipdisc.runs.engines.mip import attempt
 from mipdisc.solvers import ADAPTERS, available, supervisor
-from mipdisc.solvers.adapter import Request, SolverStatus, Termination
+from mipdisc.solvers.adapter import SolveRequest, SolverStatus, Termination
 from mipdisc.solvers.cbc import Cbc
 from tests import brute
 from tests.mips import clouds, impersonate, in_turn, only, quietly
@@ -159,7 +159,7 @@ def test_where_a_signal_kills_the_solver_gets_none_and_stops_early(monkeypatch, 
     monkeypatch.setattr("mipdisc.solvers.cbc.CAN_INTERRUPT", False)
     monkeypatch.setattr(supervisor, "CAN_INTERRUPT", False)
     monkeypatch.setattr(supervisor, "GRACE", 0.1)
-    command = Cbc().command(Request(model=tmp_path / "model.lp", seconds=10))
+    command = Cbc().command(SolveRequest(model=tmp_path / "model.lp", seconds=10))
     assert 9 <= float(command[command.index("-sec") + 1]) < 10
     sent = []
     monkeypatch.setattr(

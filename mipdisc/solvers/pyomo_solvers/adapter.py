@@ -21,7 +21,7 @@ from pyomo.opt import UnknownSolver
 
 from mipdisc.deadline import Deadline
 from mipdisc.errors import InputError, MissingDependencyError
-from mipdisc.solvers.adapter import Adapter, Answer, Feature, Request, Solution, read_pairs
+from mipdisc.solvers.adapter import Adapter, Answer, Feature, Solution, SolveRequest, read_pairs
 from mipdisc.solvers.embedded import Highs, Scip, Worker
 from mipdisc.solvers.pyomo_solvers.interface import Interface
 from mipdisc.solvers.pyomo_solvers.solving import INTERRUPTED, Orders, solve_file
@@ -85,17 +85,17 @@ class PyomoSolver(Worker):
         """An untested solver's bound is not believed under any options."""
         return self.twin.unvetted(options) if self.twin else []
 
-    def not_taken(self, request: Request) -> list[str]:
+    def not_taken(self, request: SolveRequest) -> list[str]:
         wanted = {"gap": "gap", "threads": "number of threads"}
         wanted |= {"seconds": "time limit"} if request.seconds is not None else {}
         wanted |= {"seed": "seed"} if request.seed else {}
         return [words for setting, words in wanted.items() if not self.interface.takes(setting)]
 
-    def command(self, request: Request) -> list[str]:
+    def command(self, request: SolveRequest) -> list[str]:
         orders = json.dumps(_orders(request), default=str)
         return [sys.executable, "-m", "mipdisc.solvers.workers.pyomo_solver", self.name, orders]
 
-    def solve_here(self, request: Request, deadline: Deadline) -> Answer | None:
+    def solve_here(self, request: SolveRequest, deadline: Deadline) -> Answer | None:
         if self.in_worker:
             return None
         with _CAPTURING:
@@ -108,7 +108,7 @@ class PyomoSolver(Worker):
         return Solution("unfinished", read_pairs(text.splitlines()))
 
 
-def _orders(request: Request) -> Orders:
+def _orders(request: SolveRequest) -> Orders:
     return Orders(
         model=str(request.model),
         ends=None if request.seconds is None else time.time() + request.seconds,

@@ -34,7 +34,7 @@ TERMINATIONS = {
 
 
 class Orders(TypedDict):
-    """A `Request` as plain values. `ends` is on the clock of `time.time`, which processes share."""
+    """A `SolveRequest` as plain values. `ends` is on the clock of `time.time`, which processes share."""
 
     model: str
     ends: float | None

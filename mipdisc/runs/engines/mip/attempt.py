@@ -21,7 +21,15 @@ from mipdisc.runs.engines.mip.handover import CUTOFF_STEP, Handover, hand_over
 from mipdisc.runs.engines.mip.starts import admitted, reader_of
 from mipdisc.runs.outcome import Ending, Outcome, StopReason
 from mipdisc.runs.question import Settings, SolverChoice
-from mipdisc.solvers.adapter import LAZY_ROWS, SOLUTION, START, Answer, Request, SolverStatus, Termination
+from mipdisc.solvers.adapter import (
+    LAZY_ROWS,
+    SOLUTION,
+    START,
+    Answer,
+    SolveRequest,
+    SolverStatus,
+    Termination,
+)
 from mipdisc.solvers.supervisor import supervise
 from mipdisc.solvers.workspace import workspace
 from mipdisc.solvers.writer import write_lazy_rows
@@ -113,10 +121,10 @@ class Attempt:
         doubt = not_believed(adapter.name, distrust) if distrust else scale_trouble(self.link.sample, adapter)
         return (doubt,) if doubt else ()
 
-    def _request(self, path: Path, given: Handover, start_is_good: bool) -> Request:
+    def _request(self, path: Path, given: Handover, start_is_good: bool) -> SolveRequest:
         settings, seconds = self.settings, self.deadline.remaining
         for_proof = self.link.formulation.for_proofs and given.mode is not None
-        return Request(
+        return SolveRequest(
             model=path,
             seconds=seconds if seconds < LONGEST else None,
             seed=settings.seed % (2**31 - 2),
@@ -143,7 +151,7 @@ class Attempt:
         is_plain = isinstance(link.family, OnePlane) and not (self.edits or self.problem.constraints)
         return is_plain and link.formulation.counts_errors and self.outcome.warm_mode is not None
 
-    def _warn_of_unpassed(self, request: Request) -> None:
+    def _warn_of_unpassed(self, request: SolveRequest) -> None:
         adapter, log = self.solver.adapter, self.deadline.log
         if self.given.mode == "start" and not adapter.takes_start:
             log.warn(
