@@ -140,6 +140,8 @@ def conclude(problem: Problem, outcome: Outcome, log: RunLog) -> Result:
         }
     details["stop_reason"] = details["stop_reason"] and str(details["stop_reason"])
     log.bound = min(log.bound, bound)  # the last report is of the result, even if a bound was discarded
+    if problem.prices:
+        log.incumbent = objective  # which clearing the margin may have raised by a hair
     log.report(incumbent=objective, bound=bound)
     raise_warnings(log, stacklevel=4)
     return Result(

@@ -104,7 +104,7 @@ def test_no_row_is_left_on_a_plane_when_polishing_drops_another():
 def test_a_search_that_is_stopped_anywhere_has_a_true_bound(kind, tmp_path):
     results = [
         assert_stops_with_a_true_bound(kind, seed, tmp_path / "proof", after)
-        for seed, after in [(6, 3), (6, 8), (6, 16), (6, 100), (2, 40), (0, 5), (0, 40)]
+        for seed, after in [(6, 3), (6, 8), (6, 16), (2, 6), (2, 10), (2, 40), (0, 5), (0, 40)]
     ]
     assert any(result.status == "stopped" and result.lower_bound for result in results)
 
