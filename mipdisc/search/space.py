@@ -84,6 +84,11 @@ class Space(ABC, Generic[N]):
         """Why floating point may prune a node wrongly on this table. The bound then needs an exact check."""
         return None
 
+    @property
+    def rung_step(self) -> float:
+        """Cutoffs between two multiples of this are about as hard to prove as the higher multiple."""
+        return self.step
+
     @abstractmethod
     def roots(self, guide: Guide) -> list[N]:
         """Nodes that together hold every rule. The last is expanded first."""

@@ -18,6 +18,7 @@ from mipdisc.search.state import SearchState
 FIRST_TASK = 5e7  # the work of a track's first tasks. Later ones grow, since each task has a fixed cost.
 SHORT_TASK = 1e7  # the work of a task while there are too few open nodes for all the workers
 FIRST_FORECAST = 2e9  # a search that ends sooner needs no forecast
+BARELY_BEGUN = 8  # a proof that needs over this many times the work that it has had
 YEAR = 365 * 86_400
 
 
@@ -111,8 +112,10 @@ class ProofTrack(Track):
         self._incumbent = np.array([math.inf]) if is_relaxation else state.shared
         self._memories: list[dict[str, dict[Hashable, Any]]] = []
         self._ladder_credit = self._main_work_at_rung = 0.0
-        self._forecast: Forecast | None = None  # of the main proof's work in all
-        self._next_forecast, self._has_own_forecast = 0.0, False
+        # Two forecasts of the main proof's work in all: the space's own, and the ladder's.
+        self._sampled: Forecast | None = None
+        self._extrapolated: Forecast | None = None
+        self._next_forecast = 0.0
 
     @cached_property
     def space(self) -> Space[Any]:
@@ -125,13 +128,21 @@ class ProofTrack(Track):
 
     @cached_property
     def ladder(self) -> Ladder:
-        return Ladder(self.space.least_proof_work)
+        return Ladder(self.space.least_proof_work, self.space.rung_step)
 
     @property
     def proofs(self) -> dict[str, Proof]:
         rung = self.ladder.rung if self.main else None
         named = {"main": self.main, "rung": rung, "proved": None if self.proved is self.main else self.proved}
         return {name: proof for name, proof in named.items() if proof}
+
+    @property
+    def _forecast(self) -> Forecast | None:
+        """The space's own forecast is the better one, unless it was cut short and so is too low."""
+        sampled, extrapolated = self._sampled, self._extrapolated
+        if sampled and extrapolated and not sampled.is_complete and extrapolated.work > sampled.work:
+            return extrapolated._replace(is_complete=False)
+        return sampled or extrapolated
 
     @property
     def work_needed(self) -> float:
@@ -213,8 +224,8 @@ class ProofTrack(Track):
             self.is_exhausted = True
         elif proof.is_closed:
             self.ladder.complete(self.bound)
-            if not self._has_own_forecast and (forecast := self.ladder.forecast(self.state)):
-                self._forecast = forecast._replace(work=self._main_work_at_rung + forecast.work)
+            if forecast := self.ladder.forecast(self.state):
+                self._extrapolated = forecast._replace(work=self._main_work_at_rung + forecast.work)
         if proof.is_closed:
             self._completed(proof)
 
@@ -229,10 +240,7 @@ class ProofTrack(Track):
         sample = self._task(self.main, self.main.unfinished, allowance)
         forecast = self.space.forecast(sample, self.main.work, state.deadline)
         if forecast and not state.deadline.expired:
-            self._forecast, self._has_own_forecast = (
-                forecast._replace(work=self.main.work + forecast.work),
-                True,
-            )
+            self._sampled = forecast._replace(work=self.main.work + forecast.work)
             self._next_forecast = max(work + 20 * forecast.cost, 1.05 * work)
 
     def _task(self, proof: Proof, nodes: list[Any], work: float, **options: Any) -> Task:
@@ -283,7 +291,7 @@ class ProofTrack(Track):
             if ladder.rung and not self.is_recording and 2 * main.work > self.work:
                 ladder.rung = None
         if ladder.rung:
-            ladder.ease(state, bound, work_left)
+            ladder.ease(bound, work_left)
         elif self.space.has_root_bound and not self.proved:
             ladder.rung = self._new_proof(state.goal, branching=False)
         elif state.incumbent.rule and not ladder.is_stuck and bound < main.cutoff:
@@ -293,14 +301,16 @@ class ProofTrack(Track):
     def _new_rung(self, main: Proof, cutoff: float) -> Proof | None:
         """A rung needs to close only the nodes that the main proof has left open.
 
-        It begins at the roots instead if it has to stand alone as a certificate.
+        It begins at the roots instead if it has to stand alone as a certificate, or if the main proof has
+        closed too little to make up for its many open nodes, which were not split to suit a low cutoff.
         """
         goal, self._main_work_at_rung = min(self.state.goal, main.cutoff), 0.0
         if self.space.gains_by_restarts:
             return self._new_proof(min(cutoff, goal))
         if cutoff >= goal:
             return None
-        if self.is_recording or main.bound < cutoff:
+        is_barely_begun = self.outlook is Outlook.UNSURE or self.work_needed > BARELY_BEGUN * main.work
+        if self.is_recording or main.bound < cutoff or (is_barely_begun and self.space.has_root_bound):
             return self._new_proof(cutoff)
         self._main_work_at_rung = main.work
         return Proof(cutoff, main.unfinished)

@@ -62,6 +62,10 @@ class MarginSpace(Space[MarginNode]):
             *lay_out_norm_cone(frame, scale.to_ticks(frame.table.weights), scale.ticks),
         )
 
+    @property
+    def rung_step(self) -> float:
+        return max(self.step, self.cone.tick_price * self.table.step / self.unit)
+
     def roots(self, guide: Guide) -> list[MarginNode]:
         count, cone = len(self.frame.table), self.cone
         point = self.table.columns[:, :count] @ self.table.weights[:count]
