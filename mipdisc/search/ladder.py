@@ -19,7 +19,9 @@ from mipdisc.search.ticks import PRUNING_TOLERANCE, rounded_up
 GROWTH = 3.0  # each rung aims at this multiple of the last one's work
 LITTLE_WORK = 1e7  # a rung that takes less says nothing about the growth
 FIRST_STRIDE = math.log(2)  # half of the way to the ceiling
-STRIDE_FROM_ROOT = 0.2  # the first stride, if the roots' own bound has already covered the easy part of the way
+STRIDE_FROM_ROOT = (
+    0.2  # the first stride, if the roots' own bound has already covered the easy part of the way
+)
 RESERVE = 0.15  # of the work that is left when a rung begins, for finishing that rung at a lower cutoff
 LAST_RUNG_SHARE = 0.7  # of the work that is left, for a rung after which no other would fit
 
@@ -60,7 +62,7 @@ class Ladder:
         return self._above(bound, ceiling - (ceiling - bound) * math.exp(-stride))
 
     def ease(self, bound: float, work_left: float) -> None:
-        """Move the cutoff of a rung that has used up its allowance, or its time, half of the way down to `bound`."""
+        """If the rung has used up its allowance or its time, move its cutoff halfway down to `bound`."""
         assert self.rung
         if self.rung.branching and (self.rung.work > self.allowance or work_left < self.reserve):
             self.rung.cutoff = min(self.rung.cutoff, self._above(bound, (bound + self.rung.cutoff) / 2))

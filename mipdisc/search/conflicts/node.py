@@ -8,7 +8,7 @@ from mipdisc.search.conflicts.packing import MAX_KEPT_CHARGE, ascend, charge_of,
 from mipdisc.search.conflicts.table import Table
 from mipdisc.search.conflicts.walkers import FREE_COST, gather_candidates, reprice, walk
 from mipdisc.search.conflicts.workspace import BLOCK, OVERLOAD_PENALTY, Node, Pool, Walkers
-from mipdisc.search.subkernels import subkernel
+from mipdisc.search.subkernels import inlined_subkernel, subkernel
 
 
 @subkernel
@@ -49,36 +49,54 @@ def is_ruled_out(table: Table, node: Node, limit: float) -> bool:
     return table.limits > 0 and table.lost + _least_sum(table.costs, node) > limit
 
 
+@inlined_subkernel
+def is_target(node: Node, pool: Pool, walkers: Walkers, row: int, turn: int) -> bool:
+    """Whether this round of pricing seeks a conflict through the row.
+
+    It does so for each free row that is wrong at the point or has a high price, unless the row gave nothing
+    of use in the last round.
+    """
+    price = pool.trial_prices[row]
+    is_right = node.depths[row] > -0.05 and price < 0.3
+    if node.sides[row] or price > 1 or is_right or (turn and walkers.charges[row] > 1.1):
+        walkers.charges[row] = 0.0
+        return False
+    return True
+
+
+@inlined_subkernel
+def keep_conflict(node: Node, pool: Pool, walkers: Walkers, target: int, found: bool, shift: int) -> None:
+    """Add the conflict in the pool's next place, if one was found and it is new and cheap.
+
+    It takes an amount at once, which raises its rows' prices, so the next walks avoid them.
+    """
+    new = pool.length[0]
+    pool.free[new], pool.amounts[new] = len(node.point) + 1, 0.0
+    walkers.charges[target] = 0.0 if found else np.inf
+    if found and register(pool, node.sides, new):
+        walkers.charges[target] = charge_of(pool, np.uint32(new))
+        if walkers.charges[target] < MAX_KEPT_CHARGE:
+            pool.length[0] += 1
+            ascend(pool, np.uint32(new))
+            for place in range(pool.free[new]):
+                row = pool.members[new, place] >> 1
+                reprice(walkers, row, FREE_COST + max(pool.trial_prices[row], 0.0), shift)
+
+
 @subkernel
 def add_conflicts(table: Table, node: Node, pool: Pool, walkers: Walkers, stop: Mask, turn: int) -> float:
-    """One round of pricing. Returns the work, in about nanoseconds.
-
-    It seeks a cheap conflict through each free row that is wrong at the point or has a high price. Each new
-    conflict takes an amount at once, which raises its rows' prices, so the next walks avoid them.
-    """
+    """One round of pricing. Returns the work, in about nanoseconds."""
     d, shift, pivots = len(node.point), (61 * turn + pool.length[0]) % 256, 0
     used = gather_candidates(table, node, walkers, pool.trial_prices, shift)
     for target in range(len(node.sides)):
-        trial_price, new = pool.trial_prices[target], pool.length[0]
-        if node.sides[target] or trial_price > 1 or (node.depths[target] > -0.05 and trial_price < 0.3):
-            walkers.charges[target] = 0.0
+        if not is_target(node, pool, walkers, target, turn):
             continue
-        if turn and walkers.charges[target] > 1.1:  # it found nothing of use in the last round
-            walkers.charges[target] = 0.0
-            continue
+        new = pool.length[0]
         if stop[0] or new == len(pool.free):
             break
         found, steps = walk(table, node, walkers, pool.trial_prices, used, target, pool.members[new])
         pivots += steps
-        pool.free[new], pool.amounts[new], walkers.charges[target] = d + 1, 0.0, 0.0 if found else np.inf
-        if found and register(pool, node.sides, new):
-            walkers.charges[target] = charge_of(pool, np.uint32(new))
-            if walkers.charges[target] < MAX_KEPT_CHARGE:
-                pool.length[0] += 1
-                ascend(pool, np.uint32(new))
-                for place in range(pool.free[new]):
-                    row = pool.members[new, place] >> 1
-                    reprice(walkers, row, FREE_COST + max(pool.trial_prices[row], 0.0), shift)
+        keep_conflict(node, pool, walkers, target, found, shift)
     return pivots * (d + 1) * (used * BLOCK / 20 + 20.0)
 
 

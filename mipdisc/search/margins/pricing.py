@@ -1,25 +1,26 @@
 """Pricing: conflicts of low charge, for a limit on what the norm may cost.
 
 There are two ways to find one. `_walk` is the dual simplex of `conflicts/walkers.py`, in which a tangent to
-the limit enters the basis whenever the vertex lies outside the limit. `_grow` adds cheap rows to the node's
-own SVM until its norm costs too much. Either way `cost_proved` confirms the conflict in float64 at once, and
-the conflict then holds in the whole subtree, since the limit can only fall there.
+the limit may enter the basis whenever the vertex lies outside the limit. `_grow` adds cheap rows to the
+node's own SVM until its norm costs too much. Either way `cost_proved` confirms the conflict in float64 at
+once, and the conflict then holds in the whole subtree, since the limit can only fall there.
+
+Tangents describe the limit well only in a few dimensions. In more, the walk goes without them, and so finds
+rows that no plane of any norm keeps. `_grow` then picks out those of them that already break the limit. With
+many dimensions and a low limit there may be no such set of rows, so `_grow` is tried on all the rows too.
 """
 
 from typing import NamedTuple
 
-import numpy as np
-
 from mipdisc.arrays import Floats, Mask
 from mipdisc.geometry.least_norm import MarginRows, Support, clear, copy_support, cost_proved, solve
-from mipdisc.search.conflicts.packing import MAX_KEPT_CHARGE, ascend, charge_of, register
+from mipdisc.search.conflicts.node import is_target, keep_conflict
+from mipdisc.search.conflicts.packing import MAX_KEPT_CHARGE
 from mipdisc.search.conflicts.table import Literals, Singles, Table
 from mipdisc.search.conflicts.walkers import (
     BIG_M,
     FIXED_COST,
-    FREE_COST,
     INFINITE,
-    MAX_CANDIDATE_PRICE,
     MIN_MULTIPLIER,
     MIN_VIOLATION,
     basis_charge,
@@ -34,11 +35,13 @@ from mipdisc.search.conflicts.walkers import (
     to_basis,
 )
 from mipdisc.search.conflicts.workspace import BLOCK, Node, Pool, Walkers
-from mipdisc.search.margins.cone import NormCone, radius_of, tangent_at
+from mipdisc.search.margins.cone import HARD_ROWS, NormCone, radius_of, tangent_at
 from mipdisc.search.subkernels import inlined_subkernel, subkernel
 
 TANGENT = -2  # in a basis, in place of a literal
-LEAST_PRICE = 0.05  # what `_grow` adds to each row's price, so that it prefers short conflicts
+LEAST_PRICE = 0.08  # what `_grow` adds to each row's price, so that it prefers short conflicts
+FEW_DIMENSIONS = 9  # up to here, every round of pricing uses tangents
+MANY_DIMENSIONS = 16  # from here, none does. In between, every second round does.
 
 
 class Supports(NamedTuple):
@@ -53,7 +56,6 @@ class Supports(NamedTuple):
     radii: Floats  # for each place of each basis that holds a tangent, the radius that it touches
     tangent: Singles
     ranges: Floats  # for each level of the stack, the least and the most that the norm may cost
-    grows: bool  # whether pricing uses `_grow`, and not `_walk`
 
 
 @subkernel
@@ -74,34 +76,29 @@ def add_conflicts(
     used = gather_candidates(table, node, walkers, pool.trial_prices, shift)
     for row in range(n + 1, len(node.sides)):  # these tangents change from node to node, unlike a basis
         reprice(walkers, row, INFINITE, shift)
+    has_tangents = d <= FEW_DIMENSIONS or (d < MANY_DIMENSIONS and turn % 2 == 0)
     radius = 1.001 * radius_of(rows, ceiling)
     for target in range(n):
-        trial_price, new = pool.trial_prices[target], pool.length[0]
-        is_right = node.depths[target] > -0.02 and trial_price < 0.3
-        if node.sides[target] or trial_price > 1 or is_right or (turn and walkers.charges[target] > 1.1):
-            walkers.charges[target] = 0.0
+        if not is_target(node, pool, walkers, target, turn):
             continue
-        if stop[0] or new == len(pool.free):
+        if stop[0] or pool.length[0] == len(pool.free):
             break
-        members = pool.members[new]
-        if supports.grows:
-            found, spent = _grow(rows, node, pool, walkers, supports, target, ceiling, shift, members)
+        members = pool.members[pool.length[0]]
+        found, pivots = _walk(
+            table, rows, cone, node, walkers, supports, pool, used, target, radius, has_tangents, members
+        )
+        work += pivots * (d + 1) * (used * BLOCK / 20 + 25.0)
+        if found and has_tangents:
+            found = _confirm(rows, supports, members, ceiling)
+        elif found:
+            count = _list_fixed_and(node, members, supports.literals)
+            found, spent = _grow(rows, cone, node, pool, walkers, supports, count, target, ceiling, shift)
             work += spent
-        else:
-            found, pivots = _walk(
-                table, rows, cone, node, walkers, supports, pool.trial_prices, used, target, radius, members
-            )
-            work += pivots * (d + 1) * (used * BLOCK / 20 + 25.0)
-            found = found and _confirm(rows, supports, members, ceiling)
-        pool.free[new], pool.amounts[new], walkers.charges[target] = d + 1, 0.0, 0.0 if found else np.inf
-        if found and register(pool, node.sides, new):
-            walkers.charges[target] = charge_of(pool, np.uint32(new))
-            if walkers.charges[target] < MAX_KEPT_CHARGE:
-                pool.length[0] += 1
-                ascend(pool, np.uint32(new))
-                for place in range(pool.free[new]):
-                    row = members[place] >> 1
-                    reprice(walkers, row, FREE_COST + max(pool.trial_prices[row], 0.0), shift)
+        if d >= MANY_DIMENSIONS and not (found and _charge(pool, members) < MAX_KEPT_CHARGE):
+            count = _list_affordable(node, pool, supports.literals)
+            found, spent = _grow(rows, cone, node, pool, walkers, supports, count, target, ceiling, shift)
+            work += spent
+        keep_conflict(node, pool, walkers, target, found, shift)
     return work
 
 
@@ -113,13 +110,15 @@ def _walk(
     node: Node,
     walkers: Walkers,
     supports: Supports,
-    trial_prices: Floats,
+    pool: Pool,
     used: int,
     target: int,
     radius: float,
+    has_tangents: bool,
     found: Literals,
 ) -> tuple[bool, int]:
     """Put a cheap conflict of the target in `found`. Returns whether there is one, and the pivots."""
+    trial_prices = pool.trial_prices
     d, n, slot = len(node.point), len(rows.costs), resume_basis(table, node, walkers, trial_prices, target)
     basis, edges, lines, radii = walkers.bases[slot], walkers.edges[slot], walkers.lines, supports.radii[slot]
     costs, prices, multipliers, coordinates, vertex = lines[0], lines[1], lines[2], lines[3], lines[4]
@@ -141,7 +140,7 @@ def _walk(
                 is_member = multipliers[k] > MIN_MULTIPLIER and 0 <= basis[k] < 2 * n
                 found[k] = basis[k] if is_member else -1
                 supports.multipliers[k] = multipliers[k] / cone.sizes[basis[k] >> 1 if is_member else 0]
-        outside = tangent_at(rows, cone, vertex, radius, tangent) / tangent_length
+        outside = tangent_at(rows, cone, vertex, radius, tangent) / tangent_length if has_tangents else 0.0
         literal = _entering(walkers, used, vertex, outside)
         if literal == -1:
             break
@@ -187,30 +186,66 @@ def _confirm(rows: MarginRows, supports: Supports, members: Literals, ceiling: f
 
 
 @subkernel
+def _charge(pool: Pool, members: Literals) -> float:
+    charge = 0.0
+    for literal in members:
+        if literal >= 0:
+            charge += max(pool.trial_prices[literal >> 1], 0.0)
+    return charge
+
+
+@subkernel
+def _list_fixed_and(node: Node, members: Literals, literals: Literals) -> int:
+    """List the literals of the fixed rows, and the free ones among `members`. Returns their count."""
+    count = 0
+    for row in range(len(node.sides) - HARD_ROWS):
+        literals[count] = 2 * row + (node.sides[row] < 0)
+        count += node.sides[row] != 0
+    for literal in members:
+        literals[count] = literal
+        count += literal >= 0 and node.sides[literal >> 1] == 0
+    return count
+
+
+@subkernel
+def _list_affordable(node: Node, pool: Pool, literals: Literals) -> int:
+    """List the literals of all the rows whose price leaves a conflict of some use. Returns their count."""
+    count = 0
+    for row in range(len(node.sides) - HARD_ROWS):
+        literals[count] = 2 * row + (node.sides[row] < 0)
+        count += node.sides[row] != 0 or pool.trial_prices[row] < MAX_KEPT_CHARGE
+    return count
+
+
+@subkernel
 def _grow(
     rows: MarginRows,
+    cone: NormCone,
     node: Node,
     pool: Pool,
     walkers: Walkers,
     supports: Supports,
+    count: int,
     target: int,
     ceiling: float,
     shift: int,
-    found: Literals,
 ) -> tuple[bool, float]:
-    """Put a cheap conflict of the target in `found`. Returns whether there is one, and the work."""
-    trial, count = supports.trial, 0
-    for row in range(len(rows.costs)):
-        side, price = node.sides[row], max(pool.trial_prices[row], 0.0)
-        supports.literals[count] = 2 * row + (side < 0)
-        count += side != 0 or price <= MAX_CANDIDATE_PRICE or row == target
-        cost = LEAST_PRICE * (0.3 if side else walkers.jitter[row + (shift + 7 * target) % 256]) + price
-        supports.cheapness[row] = supports.urgency[row] / (cost if row != target else 1e-6)
+    """Put a cheap conflict among the first `count` of `supports.literals` in the pool's next place.
+
+    Returns whether there is one, and the work. The target enters first. After it, the row enters that is
+    violated by most for its price, where violations are measured in the metric of the node's cone.
+    """
+    trial, literals, found = supports.trial, supports.literals[:count], pool.members[pool.length[0]]
+    for literal in literals:
+        row = literal >> 1
+        least = LEAST_PRICE * (0.3 if node.sides[row] else walkers.jitter[row + (shift + 7 * target) % 256])
+        price = least + max(pool.trial_prices[row], 0.0) if row != target else 1e-6
+        supports.cheapness[row] = 1 / (price * node.lengths[row] * cone.sizes[row])
     copy_support(supports.fixed, trial)
-    proved, _, work = solve(rows, supports.literals[:count], supports.cheapness, trial, ceiling * (1 + 1e-9))
-    found[:], count = -1, 0
+    proved, _, work = solve(rows, literals, supports.cheapness, trial, ceiling * (1 + 1e-9))
+    found[:], size = -1, 0
     for k in range(trial.size[0]):
         literal = trial.members[k]
         if literal >= 0 and trial.multipliers[k] > 0 and node.sides[literal >> 1] == 0:
-            found[min(count, len(found) - 1)], count = literal, count + 1
-    return proved > ceiling and count <= len(found), work + 4 * len(rows.costs)
+            found[min(size, len(found) - 1)], size = literal, size + 1
+    return proved > ceiling and size <= len(found), work + 4 * len(rows.costs)

@@ -24,8 +24,6 @@ from mipdisc.search.margins.pricing import Supports
 from mipdisc.search.space import Forecast, Guide, Json, Report, Space, Task
 from mipdisc.search.ticks import Scale
 
-MOST_WALKED = 26  # dimensions. With more, the simplex needs too many tangents to describe a 2-norm's ball.
-
 
 class MarginNode(NamedTuple):
     """The planes of a subtree whose norm costs from `floor` to `ceiling`.
@@ -147,6 +145,5 @@ class MarginSpace(Space[MarginNode]):
             radii=np.zeros(memory.walkers.bases.shape),
             tangent=np.zeros(table.literals.shape[1], np.float32),
             ranges=np.empty((len(memory.stack.bounds), 2)),
-            grows=rows.norm == 2 and d > MOST_WALKED,
         )
         return table, memory, supports
