@@ -78,11 +78,11 @@ class MarginFrame:
         offset = plane[-1] - constant - weights[self.features] @ self.centre
         return weights[self.features] / self.stretch, float(offset)
 
-    def least_norm(self, kept: Mask) -> tuple[Floats, float]:
-        """The SVM on these rows, in the user's units. If they conflict, it is some other plane."""
+    def svm_on(self, kept: Mask) -> Floats:
+        """The plane of least norm that keeps these rows. If they conflict, it is some other plane."""
         support, literals = empty_support(self.rows), 2 * np.flatnonzero(kept).astype(np.int32)
         solve(self.rows, literals, 1 / self.rows.lengths, support, math.inf)
-        return self.in_users_units(support.plane)
+        return support.plane
 
     def in_users_units(self, plane: Floats) -> tuple[Floats, float]:
         """Weights and an offset that keep the same rows outside the margin, in spite of rounding."""

@@ -1,9 +1,13 @@
-"""The heuristic for the hard-margin SVM: variable neighbourhood search over the direction and the norm.
+"""The heuristic for the hard-margin SVM: a population of planes, each improved by a walk and by annealing.
 
 Near a plane with weights w, asking for a signed score of 1 is the same as moving every row towards the other
 class by w / |w|^2 and asking only for the right side. So the vertex walk, on rows that are moved in that way,
 finds a good direction for one norm. Annealing over the kept rows (`margin_flips.py`) then finds the best
 planes nearby, whatever their norm.
+
+On a wide table, good planes can give up quite different rows, and neither search leads from one such plane to
+another. So planes from different starts, the *founders*, are crossed in pairs. A *child* begins as the SVM on
+the rows that both its parents keep, and is then improved in the same way.
 """
 
 import math
@@ -13,10 +17,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mipdisc.arrays import Floats
+from mipdisc.arrays import Floats, Mask
 from mipdisc.families import Family
 from mipdisc.geometry.least_norm import cost_of, empty_support
-from mipdisc.geometry.margin_frame import MarginFrame, margin_rule
+from mipdisc.geometry.margin_frame import KEPT, MarginFrame, margin_rule
 from mipdisc.geometry.sweep import best_offset
 from mipdisc.heuristics.effort import Effort, Offer, Search
 from mipdisc.heuristics.margin_flips import flip
@@ -25,9 +29,10 @@ from mipdisc.heuristics.subproblem import Subproblem
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 
-ROUNDS = 12  # at the full budget
-FLIPS = 200  # in a round, times the square of the dimension
-ROUND_WORK = 6e8  # the most that a round's flips may take, in about nanoseconds
+FOUNDERS, CHILDREN = 16, 100  # at the full budget
+FLIPS = 25  # in one annealing, times the square of the dimension
+ANNEALING_WORK = 7e7  # the most that those flips may take, in about nanoseconds
+USUAL_ROWS = 500  # of the tables that the figures above suit
 HEAT = 0.8  # the temperature at which flips begin, in prices of a row
 BATCH_WORK = 2e7  # of the flips between two looks at the clock
 
@@ -89,38 +94,68 @@ def margin_search(
 
 def _rules(problem: Problem, walker: MovedWalk, start: Rule | None, effort: Effort) -> Iterator[Rule]:
     least = math.inf
-    for found in _rounds(problem, walker, start, effort):
+    for found in _evolve(problem, walker, start, effort):
         if found.objective < least:
             least = found.objective
             yield margin_rule(problem, *walker.frame.in_users_units(found.plane))
 
 
-def _rounds(problem: Problem, walker: MovedWalk, start: Rule | None, effort: Effort) -> Iterator[Priced]:
-    """The rounds take turns: walk from a new direction, flip from the best plane, and walk from it."""
-    frame, rng, share = walker.frame, effort.rng, min(1.0, 3 * effort.budget)
-    d, weights = len(frame.centre) + 1, frame.table.weights
-    steps, flips = 1 + int(share * min(40 * d * d, 4_000)), 1 + int(share * FLIPS * d * d)
-    best = Priced(math.inf, np.zeros(d))
+def _evolve(problem: Problem, walker: MovedWalk, start: Rule | None, effort: Effort) -> Iterator[Priced]:
+    """Every plane that is reached on the way, so that a run which is stopped early loses none."""
+    frame, rng, share = walker.frame, effort.rng, min(1.0, 6 * effort.budget)
+    d, population = len(frame.centre) + 1, list[Priced]()
+    # A large table needs more work to make the same flips, so it gets fewer planes with more work for each.
+    length = float(np.clip(len(frame.table) / USUAL_ROWS, 1, 8))
+    share, budget = share * length, effort.budget / length
+    steps, flips = 4 + int(share * min(10 * d * d, 2_000)), 1 + int(share * FLIPS * d * d)
     if start and start.planes:
-        best = _flipped(frame, frame.plane(*frame.from_users(problem.plane_of(start))), 0, effort)
-        yield best
-    for turn in range(1 + math.ceil(ROUNDS * effort.budget)):
-        found = best
-        if turn % 3 == 0:
-            noisy = weights * rng.exponential(size=len(weights)) ** (turn > 0)
-            # Far rows with the wrong label can turn a plane round, so one start gives them less weight.
-            damped = noisy * np.minimum(1.0, np.median(frame.rows.lengths) / frame.rows.lengths) ** 8
-            directions = [walker.fresh(noisy, effort), walker.fresh(damped, effort)]
-            directions += [] if turn else [walker.fewest_errors(effort.with_budget(effort.budget / 4))]
-            found = min((_scaled(frame, direction) for direction in directions), key=_objective)
-            yield found
-        for stretch in (2 ** rng.uniform(-0.5, 1), 1.0) if turn % 3 != 1 else ():
-            found = _scaled(frame, walker.walked(stretch * found.plane[:-1], steps, effort))
-            yield found
+        population.append(_flipped(frame, frame.plane(*frame.from_users(problem.plane_of(start))), 0, effort))
+        yield population[0]
+    founders = 1 + math.ceil((FOUNDERS - 1) * budget)
+    for turn in range(founders + math.ceil(CHILDREN * budget)):
+        if turn < founders:
+            yield (found := _founder(walker, effort, is_first=not turn))
+            for stretch in (2 ** rng.uniform(-0.5, 1), 1.0):
+                yield (found := _scaled(frame, walker.walked(stretch * found.plane[:-1], steps, effort)))
+        else:
+            first, second = (population[place] for place in rng.choice(len(population), 2, replace=False))
+            crossed = frame.svm_on(_kept(frame, first) & _kept(frame, second))
+            yield (found := _scaled(frame, walker.walked(crossed[:-1], steps // 2, effort)))
         if effort.expired:
             return
-        best = min(_flipped(frame, found.plane, flips, effort, share * ROUND_WORK), best, key=_objective)
-        yield best
+        yield (found := _flipped(frame, found.plane, flips, effort, share * ANNEALING_WORK))
+        if turn < founders:
+            population.append(found)
+        else:
+            _admit(frame, population, found)
+
+
+def _founder(walker: MovedWalk, effort: Effort, *, is_first: bool) -> Priced:
+    """A plane with few errors. The founders differ because all but the first give the rows random weights."""
+    frame, weights = walker.frame, walker.frame.table.weights
+    noisy = weights if is_first else weights * effort.rng.exponential(size=len(weights))
+    # Far rows with the wrong label can turn a plane round, so one try gives them less weight.
+    damped = noisy * np.minimum(1.0, np.median(frame.rows.lengths) / frame.rows.lengths) ** 8
+    directions = [walker.fresh(noisy, effort), walker.fresh(damped, effort)]
+    directions += [walker.fewest_errors(effort.with_budget(effort.budget / 4))] if is_first else []
+    return min((_scaled(frame, direction) for direction in directions), key=_objective)
+
+
+def _admit(frame: MarginFrame, population: list[Priced], child: Priced) -> None:
+    """Let a child replace the worst plane or, if it resembles a member, only that member.
+
+    Otherwise the population would soon be copies of one plane. Two planes resemble each other if the rows on
+    which they differ are at most half as many as the child gives up.
+    """
+    kept = _kept(frame, child)
+    distances = [np.count_nonzero(kept != _kept(frame, member)) for member in population]
+    is_alike = 2 * min(distances) <= np.count_nonzero(~kept)
+    place = np.argmin(distances) if is_alike else np.argmax([member.objective for member in population])
+    population[place] = min(population[place], child, key=_objective)
+
+
+def _kept(frame: MarginFrame, found: Priced) -> Mask:
+    return frame.rows.vectors @ found.plane >= KEPT
 
 
 def _objective(found: Priced) -> float:

@@ -44,7 +44,7 @@ def _margins() -> None:
 
     problem = mipdisc.Problem(*_table(40, 3, noise=2))
     mipdisc.fit(problem, formulation="hard_margin", time_limit=None)
-    MarginFrame.of(formulation_named("hard_margin").priced(problem, {})).least_norm(problem.y)
+    MarginFrame.of(formulation_named("hard_margin").priced(problem, {})).svm_on(problem.y)
 
 
 def _cuts() -> None:

@@ -67,7 +67,7 @@ class SolutionReader:
         """
         (level,), frame = self.readout.levels(self.problem, values), MarginFrame.of(self.problem)
         kept = level.held[frame.table.source]
-        planes = onto_margin(frame.table, level.weights, kept), frame.least_norm(kept)
+        planes = onto_margin(frame.table, level.weights, kept), frame.in_users_units(frame.svm_on(kept))
         rules = [margin_rule(self.problem, *plane) for plane in planes]
         return [rule for rule in rules if not self.edits.limits or self.if_kept(rule, values)]
 
