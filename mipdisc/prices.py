@@ -6,6 +6,7 @@ the model builder all read that value, and `Problem.objective` prices a rule by 
 
 import math
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
@@ -59,5 +60,12 @@ class Prices:
         return self.per_column, self.per_unit
 
     def record(self) -> dict[str, object]:
-        """The prices as JSON values, by which a checkpoint recognises its question."""
+        """The prices as JSON values, for a checkpoint or a model map."""
         return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        fields: dict[str, Any] = {
+            name: np.array(v, float) if isinstance(v, list) else v for name, v in record.items()
+        }
+        return cls(**fields)

@@ -46,21 +46,21 @@ COLUMNS
      b c_l_side(6)_ -1
      b c_l_side(7)_ 1
      z(0) norm_and_loss 4
-     z(0) c_l_side(0)_ 20.675461502987904
+     z(0) c_l_side(0)_ 20.166749784128285
      z(1) norm_and_loss 4
-     z(1) c_l_side(1)_ 15.506596127240929
+     z(1) c_l_side(1)_ 15.125062338096216
      z(2) norm_and_loss 4
-     z(2) c_l_side(2)_ 14.029947995524552
+     z(2) c_l_side(2)_ 13.684746561482418
      z(3) norm_and_loss 4
-     z(3) c_l_side(3)_ 15.305397813299509
+     z(3) c_l_side(3)_ 14.928814430708091
      z(4) norm_and_loss 4
-     z(4) c_l_side(4)_ 20.675461502987904
+     z(4) c_l_side(4)_ 20.166749784128285
      z(5) norm_and_loss 4
-     z(5) c_l_side(5)_ 15.305397813299509
+     z(5) c_l_side(5)_ 14.928814430708091
      z(6) norm_and_loss 4
-     z(6) c_l_side(6)_ 12.754498177749589
+     z(6) c_l_side(6)_ 12.440678692256741
      z(7) norm_and_loss 4
-     z(7) c_l_side(7)_ 18.091028815114417
+     z(7) c_l_side(7)_ 17.64590606111225
      size(0) norm_and_loss 1
      size(0) c_u_size_above(0)_ -1
      size(0) c_u_size_below(0)_ -1

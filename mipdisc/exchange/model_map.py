@@ -33,6 +33,10 @@ Format 3 is either of those with one or both of two more keys, and is written on
   `terms`, a `constant` and a `sense`. The `terms` have factors for the `plane` (by place among the planes'
   weights and offsets), for `wrong` (by row of the table) and for other `variables` (by name), as lists of
   pairs, and the flags `is_internal` and `is_linear`. `formulations/kit/edits.py` explains each of them.
+
+Format 4 is format 3 with the key `prices`, and is written only for a model such as `hard_margin` whose
+objective has not been replaced. It holds the fields of `Prices` (see `prices.py`), by which the objective is
+recounted from a solution's rule.
 """
 
 import hashlib
@@ -58,13 +62,14 @@ from mipdisc.formulations.kit.forms import Form, evaluate
 from mipdisc.formulations.kit.link import link_of
 from mipdisc.formulations.kit.readout import Readout
 from mipdisc.formulations.kit.statement import limits_of
+from mipdisc.prices import Prices
 from mipdisc.problem import Problem, as_problem
 from mipdisc.rule import Rule
 from mipdisc.rule.base import BaseRule
 from mipdisc.runs.engines.mip.handover import Handover
 from mipdisc.runs.engines.mip.starts import reader_of
 
-NEWEST_FORMAT = 3
+NEWEST_FORMAT = 4
 
 
 @dataclass(frozen=True)
@@ -81,13 +86,14 @@ class ModelMap:
     question: dict[str, Any]
     products: list[tuple[str, str, float]]
     edits: Edits
+    prices: Prices | None
 
     def objective_at(self, values: Mapping[str, float]) -> float:
         quadratic = sum(q * values.get(i, 0.0) * values.get(j, 0.0) for i, j, q in self.products)
         return evaluate(self.objective, values) + quadratic
 
     def problem(self, X: Table | Problem, y: Any, options: Mapping[str, Any]) -> Problem:
-        """The exported problem. Its columns, weights and side constraints need not be given again."""
+        """The exported problem. Its columns, weights, side constraints and prices need not be given again."""
         if not isinstance(X, Problem) and y is not None:
             frame = as_frame(X, self.question["columns"])
             if absent := [name for name in self.question["columns"] if name not in frame.columns]:
@@ -103,7 +109,7 @@ class ModelMap:
             )
         if _side(problem) != self.question["side"]:
             raise InputError("the side constraints are not those that the model was exported with")
-        return problem
+        return problem.restated(prices=self.prices)
 
     def _options(self, y: Any, rows: int) -> dict[str, Any]:
         question, side = self.question, self.question["side"]
@@ -134,6 +140,8 @@ def map_of(model: Model, given: Handover, edits: Edits) -> dict[str, Any]:
     edits = replace(edits, limits=[*edits.limits, *limits_of(problem)])
     if edits.limits or edits.objective:
         forms |= {"format": 3, "edits": _saved_edits(reader_of(model, edits, written).edits)}
+    if problem.prices and not edits.objective:
+        forms |= {"format": 4, "prices": problem.prices.record()}
     return {
         "format": forms.pop("format"),
         "formulation": link.name,
@@ -179,6 +187,7 @@ def read_map(path: PathLike) -> ModelMap:
             readout=_readout(document),
             start=Rule.from_dict(document["start"]) if document["start"] else None,
             edits=_edits(document["edits"]) if "edits" in document else Edits(),
+            prices=Prices.from_record(document["prices"]) if "prices" in document else None,
             products=document.get("products", []),
             **{key: document[key] for key in plain},
         )

@@ -66,7 +66,7 @@ def read_solution(
         values = _with_whole_numbers(known, solution.values)
         matrix = _solved_model(Path(str(map_path).removesuffix(".map.json")), known, solution.values)
         reader = SolutionReader(problem, known.readout, known.edits, matrix)
-        _take_values(reader, known, values, outcome, polish and known.polish != "none", deadline)
+        _take_values(reader, known, values, outcome, polish, deadline)
     if solution.claim == "infeasible" and known.cutoff is not None:
         outcome.model_bound = known.cutoff
     elif solution.claim == UNSTATED:
@@ -77,7 +77,7 @@ def read_solution(
         outcome.stop_reason = f"the solution file says that the solve is {solution.claim}"
     elif outcome.rule is None:
         outcome.ending, outcome.stop_reason = Ending.STOPPED, NO_REAL_RULE
-    elif not known.counts_errors:
+    elif not (known.counts_errors or known.prices):
         outcome.ending = Ending.HEURISTIC
     return conclude(problem, outcome, deadline.log)
 
@@ -109,12 +109,16 @@ def _take_values(
     known: ModelMap,
     values: Values,
     outcome: Outcome,
-    polished: bool,
+    polish: bool,
     deadline: Deadline,
 ) -> None:
-    problem, edits = reader.problem, reader.edits
+    problem, edits, polished = reader.problem, reader.edits, polish and known.polish != "none"
     rule = reader.rule(values, deadline, polished=polished)
     outcome.model_objective = objective = float(f"{known.objective_at(values):.15g}")
+    if problem.prices:
+        mended = reader.on_margin(values) if polish and problem.prices.margin else []
+        outcome.rule = problem.best(rule, *mended, outcome.rule)
+        return
     if not known.counts_errors:  # so the solver's rule counts even if the start has fewer errors
         outcome.rule, outcome.own_objective = rule or outcome.rule, True
         if edits.objective and edits.objective.terms.only_wrong and outcome.rule:

@@ -1,5 +1,8 @@
 """The models with a price on the norm, on MIP solvers, against enumeration and the builtin search."""
 
+from pathlib import Path
+
+import highspy
 import numpy as np
 import pyomo.environ as pyo
 import pytest
@@ -10,6 +13,18 @@ from tests.search.harness import noisy_table
 from tests.search.test_margins import enumerated, fit, recounted, tiny_table
 
 PROBLEM = noisy_table(16, 2, seed=1)
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+def solved_by_highs(model, folder, **options):
+    """The map and the solution file of an exported model, which HiGHS solves with no help from mipdisc."""
+    path, map_path, *_ = mipdisc.export(model, folder / "model.mps", **options)
+    highs = highspy.Highs()
+    highs.silent()
+    highs.readModel(str(path))
+    highs.run()
+    highs.writeSolution(str(folder / "model.sol"), 0)
+    return map_path, folder / "model.sol"
 
 
 @pytest.mark.parametrize(
@@ -94,3 +109,34 @@ def test_the_ramp_loss_with_the_2_norm_in_the_tables_units():
     assert (solved.solver, solved.model_objective) == ("scip", pytest.approx(loss(solved), rel=1e-4))
     assert found.rule.planes
     assert loss(solved) * (1 - 1e-4) <= loss(found) <= loss(solved) * 1.05
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_solution_of_an_exported_model_has_a_recounted_objective(seed, tmp_path):
+    problem, _ = tiny_table(seed)
+    model = mipdisc.build(problem, "hard_margin", C=4, norm=1, standardise=False)
+    result = mipdisc.read_solution(*solved_by_highs(model, tmp_path), problem)
+    assert (result.status, result.objective_bound) == ("optimal_for_model", 0)
+    assert result.objective == pytest.approx(recounted(problem, result.rule, 4, 1), rel=1e-12)
+    assert result.objective == pytest.approx(enumerated(problem, 4, 1), rel=1e-6)
+
+
+def test_an_exported_cutoff_that_nothing_beats_gives_back_the_start_with_its_objective(tmp_path):
+    model, best = mipdisc.build(PROBLEM, "hard_margin", C=3, norm=1, standardise=False), fit(PROBLEM, 3, 1)
+    files = solved_by_highs(model, tmp_path, warm_start=best, warm_mode="cutoff")
+    assert mipdisc.read_solution(*files, PROBLEM).objective == pytest.approx(best.objective)
+
+
+def test_an_exported_model_keeps_its_edits_when_the_margin_is_restored(tmp_path):
+    model = mipdisc.build(PROBLEM, "hard_margin", C=3, norm=1, standardise=False)
+    model.small = pyo.Constraint(expr=model.weight["x0"] <= 0.5)
+    result = mipdisc.read_solution(*solved_by_highs(model, tmp_path), PROBLEM)
+    assert PROBLEM.plane_of(result.rule)[0] <= 0.5 + 1e-6
+    assert result.objective == pytest.approx(recounted(PROBLEM, result.rule, 3, 1))
+    assert result.objective == pytest.approx(result.model_objective, rel=1e-5)
+
+
+def test_a_saved_map_with_prices_opens():
+    problem, _ = tiny_table(1)
+    files = (FIXTURES / f"model-map-4-prices.{suffix}" for suffix in ("json", "sol"))
+    assert mipdisc.read_solution(*files, problem).objective == pytest.approx(enumerated(problem, 4, 1))

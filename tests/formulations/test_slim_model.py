@@ -5,6 +5,7 @@ import pytest
 
 import mipdisc
 from mipdisc.formulations import load_rule
+from tests.formulations.test_hard_margin import solved_by_highs
 from tests.search.test_slim import KINDS, assert_is_best, awkward_case, least_objective, recounted, slim
 
 ON_A_GRID = KINDS[:4]
@@ -47,13 +48,11 @@ def test_a_built_model_can_go_to_the_builtin_search():
 
 
 def test_an_exported_model_gives_back_its_rule(tmp_path):
-    highspy = pytest.importorskip("highspy")
     problem, prices = awkward_case(13, 20, ON_A_GRID)
-    mipdisc.export(mipdisc.build(problem, "slim", **prices), tmp_path / "slim.mps")
-    highs = highspy.Highs()
-    highs.silent()
-    highs.readModel(str(tmp_path / "slim.mps"))
-    highs.run()
-    highs.writeSolution(str(tmp_path / "slim.sol"), 0)
-    rule = mipdisc.read_solution(tmp_path / "slim.mps.map.json", tmp_path / "slim.sol", problem).rule
-    assert recounted(problem, rule, **prices) == pytest.approx(least_objective(problem, **prices))
+    model = mipdisc.build(problem, "slim", **prices)
+    result = mipdisc.read_solution(*solved_by_highs(model, tmp_path), problem)
+    assert (result.objective, result.status) == (
+        pytest.approx(least_objective(problem, **prices)),
+        "optimal_for_model",
+    )
+    assert result.objective == pytest.approx(recounted(problem, result.rule, **prices))
