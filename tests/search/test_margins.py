@@ -202,3 +202,32 @@ def test_the_objective_holds_in_an_exact_recount(seed, norm):
         "optimal",
         pytest.approx(float(size + 10 * charged), rel=1e-12),
     )
+
+
+def overlapping_table(seed, features):
+    """Rows near a few centres, so that no plane of a modest norm separates them. Odd seeds are on a grid."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(20, 3)) @ rng.normal(size=(3, features)) / 2 + rng.normal(size=(20, features)) / 12
+    X[-3:] = X[:3]
+    weights = rng.integers(1, 4, len(X)) if seed % 3 else None
+    return Problem((2 * X).round() / 2 if seed % 2 else X, rng.permutation(20) % 2, sample_weight=weights)
+
+
+@pytest.mark.parametrize("features", [9, 13, 14, 22])
+@pytest.mark.parametrize(("norm", "solver"), [(1, "highs"), (2, "scip")])
+def test_each_way_of_finding_conflicts_agrees_with_a_mip_solver(features, norm, solver):
+    """The number of features decides whether conflicts come from tangents, from the SVM, or from both."""
+    if solver == "scip":
+        pytest.importorskip("pyscipopt")
+    problem, C = overlapping_table(features, features), [0.5, 3.0][features > 13]
+    reference = fit(problem, C, norm, solver=solver, warm_start=False)
+    assert reference.status in ("optimal", "optimal_for_model")
+    assert_proves(fit(problem, C, norm, warm_start=False), reference.objective)
+
+
+@pytest.mark.parametrize("budget", [1e-6, 0.05])
+def test_the_heuristic_never_loses_its_start(budget):
+    problem = overlapping_table(1, 14)
+    best = fit(problem, 3)
+    found = fit(problem, 3, heuristic_only=True, warm_start=best.rule, budget=budget)
+    assert found.objective == pytest.approx(best.objective, rel=1e-9)
