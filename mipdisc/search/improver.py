@@ -6,6 +6,7 @@ from mipdisc.search.state import SearchState
 MOST_FRUITLESS = 2  # full runs in a row that find nothing, after which a search without a track ends
 LONGEST_RUN = 0.7  # of the time that is left
 LATEST_START = 0.15  # of the time, after which the first run begins however little work the search has done
+ROUNDING = 1e-9  # under prices, one rule can come back with an objective that is lower by up to this share
 
 
 class Improver:
@@ -66,4 +67,5 @@ class Improver:
             )
         if rule:
             state.offer(rule)
-        self._fruitless = 0 if state.incumbent.objective < before else self._fruitless + is_full
+        is_better = state.incumbent.objective < before * (1 - ROUNDING)
+        self._fruitless = 0 if is_better else self._fruitless + is_full

@@ -237,6 +237,8 @@ class ProofTrack(Track):
         if not self.main or self.is_exhausted or self.is_relaxation or work < max(first, self._next_forecast):
             return
         allowance = max(work, min(0.03 * seconds, 20.0) * 1e9 * is_leading)
+        if (last := self._sampled) and 4 * (last.cost if last.is_complete else allowance) > state.work_left:
+            return  # a forecast this late is of little use, and would keep the last rung from finishing
         sample = self._task(self.main, self.main.unfinished, allowance)
         forecast = self.space.forecast(sample, self.main.work, state.deadline)
         if forecast and not state.deadline.expired:
