@@ -34,9 +34,9 @@ Format 3 is either of those with one or both of two more keys, and is written on
   weights and offsets), for `wrong` (by row of the table) and for other `variables` (by name), as lists of
   pairs, and the flags `is_internal` and `is_linear`. `formulations/kit/edits.py` explains each of them.
 
-Format 4 is format 3 with the key `prices`, and is written only for a model such as `hard_margin` whose
-objective has not been replaced. It holds the fields of `Prices` (see `prices.py`), by which the objective is
-recounted from a solution's rule.
+Format 4 is any of those with the key `prices`, and is written only for a model such as `hard_margin` whose
+objective has not been replaced. The key holds the fields of `Prices` (see `prices.py`), by which the
+objective is recounted from a solution's rule.
 """
 
 import hashlib

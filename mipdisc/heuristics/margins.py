@@ -2,8 +2,8 @@
 
 Near a plane with weights w, asking for a signed score of 1 is the same as moving every row towards the other
 class by w / |w|^2 and asking only for the right side. So the vertex walk, on rows that are moved in that way,
-finds a good direction for one norm. Annealing over the kept rows (`margin_flips.py`) then finds the best
-planes nearby, whatever their norm.
+finds a good direction for one length of w. Annealing over the kept rows (`margin_flips.py`) then finds the
+best planes nearby, whatever their norm.
 
 On a wide table, good planes can give up quite different rows, and neither search leads from one such plane to
 another. So planes from different starts, the *founders*, are crossed in pairs. A *child* begins as the SVM on
@@ -32,7 +32,7 @@ from mipdisc.rule import Rule
 FOUNDERS, CHILDREN = 16, 100  # at the full budget
 FLIPS = 25  # in one annealing, times the square of the dimension
 ANNEALING_WORK = 7e7  # the most that those flips may take, in about nanoseconds
-USUAL_ROWS = 500  # of the tables that the figures above suit
+USUAL_ROWS = 500  # a table with more rows gets fewer planes, and more work for each
 HEAT = 0.8  # the temperature at which flips begin, in prices of a row
 BATCH_WORK = 2e7  # of the flips between two looks at the clock
 
@@ -104,9 +104,9 @@ def _evolve(problem: Problem, walker: MovedWalk, start: Rule | None, effort: Eff
     """Every plane that is reached on the way, so that a run which is stopped early loses none."""
     frame, rng, share = walker.frame, effort.rng, min(1.0, 6 * effort.budget)
     d, population = len(frame.centre) + 1, list[Priced]()
-    # A large table needs more work to make the same flips, so it gets fewer planes with more work for each.
-    length = float(np.clip(len(frame.table) / USUAL_ROWS, 1, 8))
-    share, budget = share * length, effort.budget / length
+    # A large table needs more work to make the same flips, so it divides its budget among fewer planes.
+    enlargement = float(np.clip(len(frame.table) / USUAL_ROWS, 1, 8))
+    share, budget = share * enlargement, effort.budget / enlargement
     steps, flips = 4 + int(share * min(10 * d * d, 2_000)), 1 + int(share * FLIPS * d * d)
     if start and start.planes:
         population.append(_flipped(frame, frame.plane(*frame.from_users(problem.plane_of(start))), 0, effort))
@@ -142,7 +142,7 @@ def _founder(walker: MovedWalk, effort: Effort, *, is_first: bool) -> Priced:
 
 
 def _admit(frame: MarginFrame, population: list[Priced], child: Priced) -> None:
-    """Let a child replace the worst plane or, if it resembles a member, only that member.
+    """Let a child replace the worst member or, if it resembles a member, that one. It must be the better.
 
     Otherwise the population would soon be copies of one plane. Two planes resemble each other if the rows on
     which they differ are at most half as many as the child gives up.
@@ -198,7 +198,7 @@ def _flipped(frame: MarginFrame, plane: Floats, flips: int, effort: Effort, most
     support, trial = empty_support(rows), empty_support(rows)
     lists, urgency = np.empty((2, len(rows.costs)), np.int32), 1 / rows.lengths
     heat = float(np.median(rows.costs)) * HEAT * rng.uniform(0.5, 1.5)
-    best, done, work, batch = Priced(math.inf, plane), 0, 0.0, min(flips, 8)
+    best, done, work, batch = Priced(math.inf, plane), 0, 0.0, min(flips, 1)
     support.plane[:] = plane
     while True:
         found, cooled = np.empty(len(plane)), max(done / max(flips, 1), work / most_work)

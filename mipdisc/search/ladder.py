@@ -19,9 +19,8 @@ from mipdisc.search.ticks import PRUNING_TOLERANCE, rounded_up
 GROWTH = 3.0  # each rung aims at this multiple of the last one's work
 LITTLE_WORK = 1e7  # a rung that takes less says nothing about the growth
 FIRST_STRIDE = math.log(2)  # half of the way to the ceiling
-STRIDE_FROM_ROOT = (
-    0.2  # the first stride, if the roots' own bound has already covered the easy part of the way
-)
+# The roots' own bound is already a fair part of the way to the ceiling, so the stride after it is short.
+STRIDE_FROM_ROOT = 0.2
 RESERVE = 0.15  # of the work that is left when a rung begins, for finishing that rung at a lower cutoff
 LAST_RUNG_SHARE = 0.7  # of the work that is left, for a rung after which no other would fit
 

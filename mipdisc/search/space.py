@@ -86,7 +86,7 @@ class Space(ABC, Generic[N]):
 
     @property
     def rung_step(self) -> float:
-        """Cutoffs between two multiples of this are about as hard to prove as the higher multiple."""
+        """The ladder's cutoffs are multiples of this. One in between would be as hard as the next above."""
         return self.step
 
     @abstractmethod

@@ -18,7 +18,7 @@ from mipdisc.search.state import SearchState
 FIRST_TASK = 5e7  # the work of a track's first tasks. Later ones grow, since each task has a fixed cost.
 SHORT_TASK = 1e7  # the work of a task while there are too few open nodes for all the workers
 FIRST_FORECAST = 2e9  # a search that ends sooner needs no forecast
-BARELY_BEGUN = 8  # a proof that needs over this many times the work that it has had
+BARELY_BEGUN = 8  # a main proof has barely begun if it still needs this many times the work that it has had
 YEAR = 365 * 86_400
 
 
@@ -304,7 +304,8 @@ class ProofTrack(Track):
         """A rung needs to close only the nodes that the main proof has left open.
 
         It begins at the roots instead if it has to stand alone as a certificate, or if the main proof has
-        closed too little to make up for its many open nodes, which were not split to suit a low cutoff.
+        barely begun. A low cutoff prunes most of a new tree near its root, which is then cheaper than
+        bounding each of the main proof's many open nodes.
         """
         goal, self._main_work_at_rung = min(self.state.goal, main.cutoff), 0.0
         if self.space.gains_by_restarts:

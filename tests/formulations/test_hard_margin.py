@@ -1,5 +1,6 @@
 """The models with a price on the norm, on MIP solvers, against enumeration and the builtin search."""
 
+import operator
 from pathlib import Path
 
 import highspy
@@ -134,6 +135,21 @@ def test_an_exported_model_keeps_its_edits_when_the_margin_is_restored(tmp_path)
     assert PROBLEM.plane_of(result.rule)[0] <= 0.5 + 1e-6
     assert result.objective == pytest.approx(recounted(PROBLEM, result.rule, 3, 1))
     assert result.objective == pytest.approx(result.model_objective, rel=1e-5)
+
+
+@pytest.mark.parametrize("relation", [operator.le, operator.eq])
+def test_a_binding_edit_does_not_cost_the_support_vectors_their_margin(relation):
+    """CBC prints eight digits, so its support vectors fall short, and the SVM on them breaks the edit."""
+    rng = np.random.default_rng(1)
+    X = rng.normal(size=(14, 3)) * [1, 3, 0.5] + 2
+    problem = mipdisc.Problem(X, X[:, 0] + 0.8 * rng.normal(size=14) > 2)
+    for column, limit in enumerate([0.3, 0.5]):
+        model = mipdisc.build(problem, "hard_margin", C=3, norm=1)
+        model.limit = pyo.Constraint(expr=relation(model.weight[f"x{column}"], limit))
+        result = mipdisc.solve(model, "cbc")
+        assert result.objective == pytest.approx(result.model_objective, rel=1e-6)
+        weight = problem.plane_of(result.rule)[column]
+        assert relation(round(weight, 6), limit)
 
 
 def test_a_saved_map_with_prices_opens():

@@ -53,8 +53,8 @@ def is_ruled_out(table: Table, node: Node, limit: float) -> bool:
 def is_target(node: Node, pool: Pool, walkers: Walkers, row: int, turn: int) -> bool:
     """Whether this round of pricing seeks a conflict through the row.
 
-    It does so for each free row that is wrong at the point or has a high price, unless the row gave nothing
-    of use in the last round.
+    It does so for each free row that is wrong at the point or has a high price. It skips a row whose price is
+    over 1, since no conflict through it could raise the bound, and one that gave nothing in the last round.
     """
     price = pool.trial_prices[row]
     is_right = node.depths[row] > -0.05 and price < 0.3

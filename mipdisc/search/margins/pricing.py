@@ -6,8 +6,8 @@ node's own SVM until its norm costs too much. Either way `cost_proved` confirms 
 once, and the conflict then holds in the whole subtree, since the limit can only fall there.
 
 Tangents describe the limit well only in a few dimensions. In more, the walk goes without them, and so finds
-rows that no plane of any norm keeps. `_grow` then picks out those of them that already break the limit. With
-many dimensions and a low limit there may be no such set of rows, so `_grow` is tried on all the rows too.
+rows that no plane of any norm keeps. `_grow` then picks out those of them that already break the limit. In
+many dimensions some plane may keep all the cheap rows, so where the walk fails `_grow` is given every row.
 """
 
 from typing import NamedTuple
@@ -40,6 +40,7 @@ from mipdisc.search.subkernels import inlined_subkernel, subkernel
 
 TANGENT = -2  # in a basis, in place of a literal
 LEAST_PRICE = 0.08  # what `_grow` adds to each row's price, so that it prefers short conflicts
+# The cone has two dimensions more than there are independent features.
 FEW_DIMENSIONS = 9  # up to here, every round of pricing uses tangents
 MANY_DIMENSIONS = 16  # from here, none does. In between, every second round does.
 
@@ -209,7 +210,7 @@ def _list_fixed_and(node: Node, members: Literals, literals: Literals) -> int:
 
 @subkernel
 def _list_affordable(node: Node, pool: Pool, literals: Literals) -> int:
-    """List the literals of all the rows whose price leaves a conflict of some use. Returns their count."""
+    """List the literals of all rows but those too dear for any conflict that is kept. Returns the count."""
     count = 0
     for row in range(len(node.sides) - HARD_ROWS):
         literals[count] = 2 * row + (node.sides[row] < 0)
@@ -232,8 +233,8 @@ def _grow(
 ) -> tuple[bool, float]:
     """Put a cheap conflict among the first `count` of `supports.literals` in the pool's next place.
 
-    Returns whether there is one, and the work. The target enters first. After it, the row enters that is
-    violated by most for its price, where violations are measured in the metric of the node's cone.
+    Returns whether there is one, and the work. Of the violated rows, the one enters whose violation is the
+    largest for its price, in the metric of the node's cone. The target counts as free of charge.
     """
     trial, literals, found = supports.trial, supports.literals[:count], pool.members[pool.length[0]]
     for literal in literals:

@@ -63,13 +63,23 @@ class SolutionReader:
         """Rules that give the rows which a hard-margin solution keeps a signed score of 1 in full.
 
         A solver leaves those rows short of the margin by its tolerance, and a recount would charge for them.
-        One rule is the solver's plane, lengthened. The other is the SVM on those rows, if the edits allow it.
+        One rule is the SVM on those rows, and one is the solver's direction at its best length. An edit may
+        exclude both. So a third is the solver's plane, lengthened only by that shortfall, which keeps the
+        edits to about the same tolerance as the solver did.
         """
-        (level,), frame = self.readout.levels(self.problem, values), MarginFrame.of(self.problem)
+        problem = self.problem
+        (level,), frame = self.readout.levels(problem, values), MarginFrame.of(problem)
         kept = level.held[frame.table.source]
         planes = onto_margin(frame.table, level.weights, kept), frame.in_users_units(frame.svm_on(kept))
-        rules = [margin_rule(self.problem, *plane) for plane in planes]
-        return [rule for rule in rules if not self.edits.limits or self.if_kept(rule, values)]
+        rules = [margin_rule(problem, *plane) for plane in planes]
+        if not self.edits.limits:
+            return rules
+        rules = [self.if_kept(rule, values) for rule in rules]
+        signed = np.where(problem.y, 1.0, -1.0) * (problem.X @ level.weights - level.offset)
+        if 0 < (least := signed[level.held].min(initial=1.0)) < 1:
+            longer = margin_rule(problem, level.weights / least, level.offset / least)
+            rules.append(self.if_kept(longer, values, SOLVER_TOLERANCE))
+        return [rule for rule in rules if rule]
 
     def if_kept(self, rule: Any, values: Values, tolerance: float = ROUNDING) -> Any:
         """The rule if it keeps the user's limits when its wrong rows are recounted, and else None."""
