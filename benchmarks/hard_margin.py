@@ -76,6 +76,8 @@ def report(runs: pd.DataFrame) -> None:
     counts = {
         "Cases": runs.proved | True,
         "Proved": runs.proved,
+        "Proved within 10 s": runs.proved & (runs.used <= 10),
+        "Proved within 1 s": runs.proved & (runs.used <= 1),
         "Not proved, with a narrower gap": ~runs.proved & (runs.our_gap < runs.gap),
         "Not proved, with a wider gap": ~runs.proved & (runs.our_gap >= runs.gap),
         "A better value": runs.ours < runs.best * (1 - TOLERANCE),
@@ -86,6 +88,10 @@ def report(runs: pd.DataFrame) -> None:
     headers = ["Table", "Features", "C", "Published", "Its bound", "Ours", "Our bound", "Seconds"]
     shown = runs[is_open | is_worse | ~runs.proved].to_dict("records")
     print(markdown(headers, map(_line, shown)))
+    print(
+        f"\nOur bound over the published value is at most 1 + {(runs.our_bound / runs.best).max() - 1:.1e}."
+    )
+    print(f"The closed cases take {runs.used[~is_open].median():.2f} s at the median.")
     false = runs[runs.our_bound > runs.best * (1 + TOLERANCE / 10)]
     if len(false):
         raise SystemExit(f"These bounds pass a published solution's value:\n{false.to_string()}")
