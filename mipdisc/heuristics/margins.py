@@ -29,9 +29,9 @@ from mipdisc.heuristics.subproblem import Subproblem
 from mipdisc.problem import Problem
 from mipdisc.rule import Rule
 
-FOUNDERS, CHILDREN = 16, 100  # at the full budget
-FLIPS = 25  # in one annealing, times the square of the dimension
-ANNEALING_WORK = 7e7  # the most that those flips may take, in about nanoseconds
+FOUNDERS, CHILDREN = 8, 26  # at the full budget
+FLIPS = 100  # in one annealing, times the square of the dimension
+ANNEALING_WORK = 3e8  # the most that those flips may take, in about nanoseconds
 USUAL_ROWS = 500  # a table with more rows gets fewer planes, and more work for each
 HEAT = 0.8  # the temperature at which flips begin, in prices of a row
 BATCH_WORK = 2e7  # of the flips between two looks at the clock
@@ -102,12 +102,12 @@ def _rules(problem: Problem, walker: MovedWalk, start: Rule | None, effort: Effo
 
 def _evolve(problem: Problem, walker: MovedWalk, start: Rule | None, effort: Effort) -> Iterator[Priced]:
     """Every plane that is reached on the way, so that a run which is stopped early loses none."""
-    frame, rng, share = walker.frame, effort.rng, min(1.0, 6 * effort.budget)
+    frame, rng, share = walker.frame, effort.rng, min(1.0, 3 * effort.budget)
     d, population = len(frame.centre) + 1, list[Priced]()
     # A large table needs more work to make the same flips, so it divides its budget among fewer planes.
-    enlargement = float(np.clip(len(frame.table) / USUAL_ROWS, 1, 8))
+    enlargement = float(np.clip(len(frame.table) / USUAL_ROWS, 1, 2))
     share, budget = share * enlargement, effort.budget / enlargement
-    steps, flips = 4 + int(share * min(10 * d * d, 2_000)), 1 + int(share * FLIPS * d * d)
+    steps, flips = 4 + int(share * min(40 * d * d, 4_000)), 1 + int(share * FLIPS * d * d)
     if start and start.planes:
         population.append(_flipped(frame, frame.plane(*frame.from_users(problem.plane_of(start))), 0, effort))
         yield population[0]
@@ -120,7 +120,7 @@ def _evolve(problem: Problem, walker: MovedWalk, start: Rule | None, effort: Eff
         else:
             first, second = (population[place] for place in rng.choice(len(population), 2, replace=False))
             crossed = frame.svm_on(_kept(frame, first) & _kept(frame, second))
-            yield (found := _scaled(frame, walker.walked(crossed[:-1], steps // 2, effort)))
+            yield (found := _scaled(frame, walker.walked(crossed[:-1], steps // 4, effort)))
         if effort.expired:
             return
         yield (found := _flipped(frame, found.plane, flips, effort, share * ANNEALING_WORK))
@@ -202,7 +202,7 @@ def _flipped(frame: MarginFrame, plane: Floats, flips: int, effort: Effort, most
     support.plane[:] = plane
     while True:
         found, cooled = np.empty(len(plane)), max(done / max(flips, 1), work / most_work)
-        temperatures = np.full(batch, heat * 0.25**cooled)
+        temperatures = np.full(batch, heat * 0.4**cooled)
         objective, spent = flip(
             rows, support, trial, lists, urgency, found, temperatures, rng.random((batch, 3))
         )
