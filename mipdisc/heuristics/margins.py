@@ -142,10 +142,11 @@ def _founder(walker: MovedWalk, effort: Effort, *, is_first: bool) -> Priced:
 
 
 def _admit(frame: MarginFrame, population: list[Priced], child: Priced) -> None:
-    """Let a child replace the worst member or, if it resembles a member, that one. It must be the better.
+    """Let a child replace the worst member, if the child is better.
 
-    Otherwise the population would soon be copies of one plane. Two planes resemble each other if the rows on
-    which they differ are at most half as many as the child gives up.
+    A child that resembles a member competes with that member instead, so that the population does not become
+    copies of one plane. Two planes resemble each other if the rows on which they differ are at most half as
+    many as the child gives up.
     """
     kept = _kept(frame, child)
     distances = [np.count_nonzero(kept != _kept(frame, member)) for member in population]

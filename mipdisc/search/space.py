@@ -86,7 +86,7 @@ class Space(ABC, Generic[N]):
 
     @property
     def rung_step(self) -> float:
-        """The ladder's cutoffs are multiples of this. One in between would be as hard as the next above."""
+        """The ladder's cutoffs are multiples of this. A cutoff between two is as hard as the higher."""
         return self.step
 
     @abstractmethod

@@ -23,7 +23,7 @@ from mipdisc.search.conflicts.packing import make_feasible, mark_useless, optimi
 from mipdisc.search.conflicts.table import Table
 from mipdisc.search.conflicts.workspace import Node, Pool, Stack, Walkers
 from mipdisc.search.margins.cone import NormCone, radius_of, set_tangents
-from mipdisc.search.margins.pricing import Supports, add_conflicts
+from mipdisc.search.margins.pricing import ONLY_FIXED, Supports, add_conflicts, list_rows
 from mipdisc.search.subkernels import fused_subkernel, subkernel
 from mipdisc.search.ticks import PRUNING_TOLERANCE
 
@@ -62,15 +62,17 @@ def _offer_point(
 
 @subkernel
 def _solve_fixed(
-    rows: MarginRows, node: Node, supports: Supports, ceiling: float, progress: Floats, best: Floats
+    rows: MarginRows,
+    node: Node,
+    pool: Pool,
+    supports: Supports,
+    ceiling: float,
+    progress: Floats,
+    best: Floats,
 ) -> float:
     """The least that the norm costs with the node's fixed rows. That plane is also offered."""
-    count = 0
-    for row in range(len(rows.costs)):
-        supports.literals[count] = 2 * row + (node.sides[row] < 0)
-        count += node.sides[row] != 0
     clear(supports.fixed)
-    literals = supports.literals[:count]
+    literals = supports.literals[: list_rows(node, pool, ONLY_FIXED, supports.literals)]
     proved, is_kept, work = solve(rows, literals, supports.urgency, supports.fixed, 1.01 * ceiling)
     progress[WORK] += work
     if is_kept:
@@ -228,7 +230,7 @@ def descend_margins(
             refresh(table, pool, node.sides)
         floor, ceiling = ranges[top, 0], min(ranges[top, 1], _spare(cone, charged, progress))
         if floor < ceiling:
-            floor = max(floor, _solve_fixed(rows, node, supports, ceiling, progress, best))
+            floor = max(floor, _solve_fixed(rows, node, pool, supports, ceiling, progress, best))
             ceiling = min(ceiling, _spare(cone, charged, progress))
         if floor >= ceiling:
             continue

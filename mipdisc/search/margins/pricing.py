@@ -10,6 +10,7 @@ rows that no plane of any norm keeps. `_grow` then picks out those of them that 
 many dimensions some plane may keep all the cheap rows, so where the walk fails `_grow` is given every row.
 """
 
+import math
 from typing import NamedTuple
 
 from mipdisc.arrays import Floats, Mask
@@ -39,6 +40,7 @@ from mipdisc.search.margins.cone import HARD_ROWS, NormCone, radius_of, tangent_
 from mipdisc.search.subkernels import inlined_subkernel, subkernel
 
 TANGENT = -2  # in a basis, in place of a literal
+ONLY_FIXED = -math.inf  # the price at which `list_rows` lists no free row
 LEAST_PRICE = 0.08  # what `_grow` adds to each row's price, so that it prefers short conflicts
 # The cone has two dimensions more than there are independent features.
 FEW_DIMENSIONS = 9  # up to here, every round of pricing uses tangents
@@ -86,17 +88,18 @@ def add_conflicts(
             break
         members = pool.members[pool.length[0]]
         found, pivots = _walk(
-            table, rows, cone, node, walkers, supports, pool, used, target, radius, has_tangents, members
-        )
+            table, rows, cone, node, walkers, supports, pool.trial_prices, used, target, radius, has_tangents,
+            members,
+        )  # fmt: skip
         work += pivots * (d + 1) * (used * BLOCK / 20 + 25.0)
         if found and has_tangents:
             found = _confirm(rows, supports, members, ceiling)
         elif found:
-            count = _list_fixed_and(node, members, supports.literals)
+            count = _list_conflict(node, pool, members, supports.literals)
             found, spent = _grow(rows, cone, node, pool, walkers, supports, count, target, ceiling, shift)
             work += spent
         if d >= MANY_DIMENSIONS and not (found and _charge(pool, members) < MAX_KEPT_CHARGE):
-            count = _list_affordable(node, pool, supports.literals)
+            count = list_rows(node, pool, MAX_KEPT_CHARGE, supports.literals)
             found, spent = _grow(rows, cone, node, pool, walkers, supports, count, target, ceiling, shift)
             work += spent
         keep_conflict(node, pool, walkers, target, found, shift)
@@ -111,7 +114,7 @@ def _walk(
     node: Node,
     walkers: Walkers,
     supports: Supports,
-    pool: Pool,
+    trial_prices: Floats,
     used: int,
     target: int,
     radius: float,
@@ -119,7 +122,6 @@ def _walk(
     found: Literals,
 ) -> tuple[bool, int]:
     """Put a cheap conflict of the target in `found`. Returns whether there is one, and the pivots."""
-    trial_prices = pool.trial_prices
     d, n, slot = len(node.point), len(rows.costs), resume_basis(table, node, walkers, trial_prices, target)
     basis, edges, lines, radii = walkers.bases[slot], walkers.edges[slot], walkers.lines, supports.radii[slot]
     costs, prices, multipliers, coordinates, vertex = lines[0], lines[1], lines[2], lines[3], lines[4]
@@ -188,6 +190,7 @@ def _confirm(rows: MarginRows, supports: Supports, members: Literals, ceiling: f
 
 @subkernel
 def _charge(pool: Pool, members: Literals) -> float:
+    """`charge_of`, for a conflict that is not yet in the pool and so may have unused places."""
     charge = 0.0
     for literal in members:
         if literal >= 0:
@@ -196,25 +199,25 @@ def _charge(pool: Pool, members: Literals) -> float:
 
 
 @subkernel
-def _list_fixed_and(node: Node, members: Literals, literals: Literals) -> int:
-    """List the literals of the fixed rows, and the free ones among `members`. Returns their count."""
+def list_rows(node: Node, pool: Pool, price: float, literals: Literals) -> int:
+    """List the literals of the fixed rows, and of the free rows that are cheaper than `price`.
+
+    Returns their count.
+    """
     count = 0
     for row in range(len(node.sides) - HARD_ROWS):
         literals[count] = 2 * row + (node.sides[row] < 0)
-        count += node.sides[row] != 0
-    for literal in members:
-        literals[count] = literal
-        count += literal >= 0 and node.sides[literal >> 1] == 0
+        count += node.sides[row] != 0 or pool.trial_prices[row] < price
     return count
 
 
 @subkernel
-def _list_affordable(node: Node, pool: Pool, literals: Literals) -> int:
-    """List the literals of all rows but those too dear for any conflict that is kept. Returns the count."""
-    count = 0
-    for row in range(len(node.sides) - HARD_ROWS):
-        literals[count] = 2 * row + (node.sides[row] < 0)
-        count += node.sides[row] != 0 or pool.trial_prices[row] < MAX_KEPT_CHARGE
+def _list_conflict(node: Node, pool: Pool, members: Literals, literals: Literals) -> int:
+    """List the literals of the fixed rows, and the free ones among `members`. Returns their count."""
+    count = list_rows(node, pool, ONLY_FIXED, literals)
+    for literal in members:
+        literals[count] = literal
+        count += literal >= 0 and node.sides[literal >> 1] == 0
     return count
 
 
